@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hyperdo/core/progress.hpp"
+#include "hyperdo/model/model.hpp"
+
+namespace hyperdo {
+
+enum class Format : std::uint8_t { kJson, kBif, kUai };
+
+/// The format with this name or extension ("json", "bif", "uai"), in either case.
+Format format_named(std::string_view name);
+
+/// Reads a model in the format that the file's extension names, gzipped or not. Throws InputError
+/// with the file and line, or the name at fault.
+Model load(const std::filesystem::path& path, const Progress& progress = {});
+
+/// Writes the file whole or not at all, in the format that its extension names, gzipped if it ends
+/// in ".gz". Returns a notice for the user about each thing that the format does not keep.
+std::vector<std::string> save(const Model& model, const std::filesystem::path& path);
+
+/// `load` and `save` for text in memory. `source` stands for the file's name in messages.
+Model parse_model(std::string_view text, Format format, std::string_view source = "<text>");
+std::string format_model(const Model& model, Format format);
+
+/// A UAI evidence file holds one record (the newer layout), or a count and that many records.
+enum class EvidenceLayout : std::uint8_t { kDetect, kSingle, kSamples };
+
+/// The records of a UAI evidence file. Throws InputError if the layout is to be detected, and the
+/// two layouts both fit the file and the model but disagree.
+std::vector<std::vector<Setting>> load_evidence(const Model& model,
+                                                const std::filesystem::path& path,
+                                                EvidenceLayout layout = EvidenceLayout::kDetect);
+
+}  // namespace hyperdo

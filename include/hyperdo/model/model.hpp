@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hyperdo/core/ids.hpp"
+#include "hyperdo/graph/hypergraph.hpp"
+
+namespace hyperdo {
+
+struct Variable {
+  std::string name;
+  std::vector<std::string> states;
+};
+
+/// A hyperedge with its numbers. The table is row-major over the tail and then the head, with the
+/// last variable fastest. It need not be normalised.
+struct Potential {
+  std::vector<VertexId> tail;
+  std::vector<VertexId> head;
+  std::vector<double> table;
+};
+
+/// A variable in one of its states.
+struct Setting {
+  VertexId variable;
+  StateId state;
+
+  friend bool operator==(const Setting&, const Setting&) = default;
+};
+
+/// A Bayesian hypergraph: each chain component's distribution, given its parents, is the product
+/// of its potentials, normalised. A variable in no head is uniform. Immutable, and cheap to copy.
+class Model {
+ public:
+  /// Hyperedge i is `potentials[i]`. Throws InputError, naming the variable or hyperedge, for an
+  /// empty or repeated name or state, a variable without states, an invalid structure, a table of
+  /// the wrong length, or an entry that is negative or not finite.
+  Model(std::vector<Variable> variables, std::vector<Potential> potentials);
+
+  const Hypergraph& graph() const { return data_->graph; }
+  std::size_t variable_count() const { return graph().vertex_count(); }
+  const std::string& name(VertexId variable) const { return graph().name(variable); }
+  std::span<const std::string> states(VertexId variable) const { return data_->states[variable]; }
+  std::size_t state_count(VertexId variable) const { return states(variable).size(); }
+
+  /// Laid out over `graph().scope(edge)`.
+  std::span<const double> table(HyperedgeId edge) const { return data_->tables[edge].values; }
+  bool has_zeros(HyperedgeId edge) const { return data_->tables[edge].has_zeros; }
+  /// Whether the table sums to one over the head, to rounding, for all values of the tail.
+  bool is_normalised(HyperedgeId edge) const { return data_->tables[edge].is_normalised; }
+
+  /// Look-ups by name. They throw InputError with the choices and a suggestion. A label that
+  /// spells a number also finds the one state with that value, so "1.0" finds "1".
+  VertexId id(std::string_view variable) const { return graph().id(variable); }
+  StateId state(VertexId variable, std::string_view label) const;
+  Setting setting(std::string_view variable, std::string_view label) const;
+
+ private:
+  struct Table {
+    std::vector<double> values;
+    bool has_zeros = false;
+    bool is_normalised = false;
+  };
+  struct Data {
+    Hypergraph graph;
+    std::vector<std::vector<std::string>> states;
+    std::vector<Table> tables;
+  };
+
+  std::shared_ptr<const Data> data_;
+};
+
+/// Every variable, in order.
+std::vector<VertexId> all_variables(const Model& model);
+
+/// Throws InputError unless the model has this variable, or this variable and state.
+void require_known(const Model& model, VertexId variable);
+void require_known(const Model& model, const Setting& setting);
+
+/// "a=yes, b=no" for a message; a long list is cut short.
+std::string describe(const Model& model, std::span<const Setting> settings);
+
+}  // namespace hyperdo

@@ -1,0 +1,165 @@
+#include "hyperdo/model/model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+
+namespace hyperdo {
+namespace {
+
+void check_states(const Variable& variable) {
+  if (variable.states.empty()) {
+    throw InputError(fmt::format("variable '{}' has no states; list at least one", variable.name));
+  }
+  std::vector<std::string_view> sorted(variable.states.begin(), variable.states.end());
+  std::sort(sorted.begin(), sorted.end());
+  if (sorted.front().empty()) {
+    throw InputError(fmt::format("variable '{}' has a state with no name; name it", variable.name));
+  }
+  if (const auto twin = std::adjacent_find(sorted.begin(), sorted.end()); twin != sorted.end()) {
+    throw InputError(fmt::format("variable '{}' has the state '{}' twice; rename one of them",
+                                 variable.name, *twin));
+  }
+}
+
+Hypergraph checked_structure(std::span<const Variable> variables, std::span<Potential> potentials) {
+  Names names;
+  for (const Variable& variable : variables) {
+    if (variable.name.empty()) {
+      throw InputError(fmt::format("variable {} has no name; name it", names.size() + 1));
+    }
+    if (!names.insert(variable.name).second) {
+      throw InputError(
+          fmt::format("two variables are named '{}'; rename one of them", variable.name));
+    }
+    check_states(variable);
+  }
+  std::vector<Hyperedge> hyperedges;
+  hyperedges.reserve(potentials.size());
+  for (Potential& potential : potentials) {
+    hyperedges.push_back({std::move(potential.tail), std::move(potential.head)});
+  }
+  return {std::move(names), hyperedges};
+}
+
+/// A double, which cannot wrap around.
+double setting_count(std::span<const Variable> variables, std::span<const VertexId> scope) {
+  double count = 1;
+  for (const VertexId vertex : scope) count *= static_cast<double>(variables[vertex].states.size());
+  return count;
+}
+
+void check_table(const Hypergraph& graph, HyperedgeId edge, std::span<const double> table,
+                 double expected) {
+  const auto fault = [&](const std::string& what) {
+    return InputError(fmt::format("hyperedge {} ({}): {}", edge + 1,
+                                  describe(graph.names(), graph.hyperedge(edge)), what));
+  };
+  if (static_cast<double>(table.size()) != expected) {
+    throw fault(fmt::format(
+        "the table has {} entries and needs {}, one for each setting of the tail and head",
+        table.size(), expected));
+  }
+  const auto bad = std::ranges::find_if(table, [](double x) { return !(x >= 0) || std::isinf(x); });
+  if (bad != table.end()) {
+    throw fault(fmt::format("entry {} of the table is {}; entries must be finite and not negative",
+                            bad - table.begin() + 1, *bad));
+  }
+}
+
+bool rows_sum_to_one(std::span<const double> table, std::size_t row_size) {
+  const double rounding = std::numeric_limits<double>::epsilon() * static_cast<double>(row_size);
+  for (std::size_t start = 0; start < table.size(); start += row_size) {
+    const auto row = table.subspan(start, row_size);
+    if (std::abs(std::reduce(row.begin(), row.end()) - 1) > rounding) return false;
+  }
+  return true;
+}
+
+std::optional<double> as_number(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  // Past 2^53, different whole numbers share a double.
+  if (error != std::errc() || end != text.data() + text.size() || std::abs(value) >= 0x1p53) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+}  // namespace
+
+Model::Model(std::vector<Variable> variables, std::vector<Potential> potentials) {
+  Data data{checked_structure(variables, potentials), {}, {}};
+  data.tables.reserve(potentials.size());
+  for (HyperedgeId edge; edge < potentials.size(); ++edge) {
+    std::vector<double>& values = potentials[edge].table;
+    check_table(data.graph, edge, values, setting_count(variables, data.graph.scope(edge)));
+    const auto row_size = static_cast<std::size_t>(setting_count(variables, data.graph.head(edge)));
+    const bool zeros = std::ranges::find(values, 0.0) != values.end();
+    const bool normalised = rows_sum_to_one(values, row_size);
+    data.tables.push_back({std::move(values), zeros, normalised});
+  }
+  data.states.reserve(variables.size());
+  for (Variable& variable : variables) data.states.push_back(std::move(variable.states));
+  data_ = std::make_shared<const Data>(std::move(data));
+}
+
+StateId Model::state(VertexId variable, std::string_view label) const {
+  require_known(*this, variable);
+  const auto labels = states(variable);
+  if (const auto exact = std::ranges::find(labels, label); exact != labels.end()) {
+    return StateId(exact - labels.begin());
+  }
+  if (const std::optional<double> number = as_number(label)) {
+    const auto same_value = [&](const std::string& other) { return as_number(other) == number; };
+    if (std::ranges::count_if(labels, same_value) == 1) {
+      return StateId(std::ranges::find_if(labels, same_value) - labels.begin());
+    }
+  }
+  throw InputError(fmt::format("variable '{}' has no state '{}'; its states are {}{}",
+                               name(variable), label, listed(labels), suggestion(label, labels)));
+}
+
+Setting Model::setting(std::string_view variable, std::string_view label) const {
+  const VertexId found = id(variable);
+  return {found, state(found, label)};
+}
+
+std::vector<VertexId> all_variables(const Model& model) {
+  std::vector<VertexId> variables(model.variable_count());
+  std::iota(variables.begin(), variables.end(), VertexId(0));
+  return variables;
+}
+
+void require_known(const Model& model, VertexId variable) {
+  if (variable < model.variable_count()) return;
+  throw InputError(fmt::format("variable id {} is past the model's {} variables",
+                               std::size_t{variable}, model.variable_count()));
+}
+
+void require_known(const Model& model, const Setting& setting) {
+  require_known(model, setting.variable);
+  if (setting.state < model.state_count(setting.variable)) return;
+  throw InputError(fmt::format("state id {} is past the {} states of '{}'",
+                               std::size_t{setting.state}, model.state_count(setting.variable),
+                               model.name(setting.variable)));
+}
+
+std::string describe(const Model& model, std::span<const Setting> settings) {
+  std::vector<std::string> parts;
+  parts.reserve(settings.size());
+  for (const auto& [variable, state] : settings) {
+    parts.push_back(model.name(variable) + "=" + model.states(variable)[state]);
+  }
+  return listed(parts);
+}
+
+}  // namespace hyperdo
