@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hyperdo/infer/query.hpp"
+#include "hyperdo/model/model.hpp"
+#include "hyperdo/view/text.hpp"
+
+namespace hyperdo {
+
+/// A model to describe: its variables, chain components, factorisation and table sizes.
+struct Summary {
+  Model model;
+  /// If there is one, the model is shown as this redirects it.
+  std::vector<Setting> intervention = {};
+  /// From `Engine::cost`. Without it, nothing is said about inference.
+  std::optional<Cost> cost = {};
+  /// What the cost is compared with, in bytes.
+  double memory_limit = default_memory_limit();
+};
+
+/// Each list stops after `max_rows` items; the totals are always those of the whole model.
+std::string to_text(const Summary& summary, std::size_t max_rows = kAllRows);
+
+/// One line of JSON, with nothing left out. A cost beyond the range of a double is null.
+std::string to_json(const Summary& summary);
+
+}  // namespace hyperdo
