@@ -1,0 +1,108 @@
+#include "io/disk.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include "hyperdo/core/bytes.hpp"
+#include "hyperdo/core/error.hpp"
+#include "io/utf8.hpp"
+
+namespace hyperdo {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Stream = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
+
+constexpr unsigned kChunk = 1U << 16;
+
+[[noreturn]] void cannot(std::string_view verb, const fs::path& path, std::string_view reason) {
+  throw InputError(as_utf8(fmt::format("cannot {} {}: {}", verb, path.string(), reason)));
+}
+
+std::string system_reason() { return std::generic_category().message(errno); }
+
+void require(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+/// Returns once the bytes are on the disk. Takes over `descriptor`.
+void write_all(int descriptor, std::string_view bytes, bool gzipped) {
+  const Stream stream(gzdopen(descriptor, gzipped ? "wb" : "wbT"), gzclose);
+  require(stream != nullptr);
+  require(gzfwrite(bytes.data(), 1, bytes.size(), stream.get()) == bytes.size());
+  require(gzflush(stream.get(), Z_FINISH) == Z_OK);
+  require(fsync(descriptor) == 0);
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, const Progress& progress, std::size_t max_bytes) {
+  const Stream stream(gzopen(path.c_str(), "rbe"), gzclose);
+  if (!stream) cannot("read", path, system_reason());
+  const auto check_size = [&](std::size_t size) {
+    if (size <= max_bytes) return;
+    throw LimitError(as_utf8(fmt::format("{} holds more than {}, the limit for a file",
+                                         path.string(), format_bytes(double(max_bytes)))));
+  };
+  std::error_code no_size;  // A pipe has none.
+  const std::size_t stored = fs::is_regular_file(path, no_size) ? fs::file_size(path, no_size) : 0;
+  check_size(stored);
+
+  std::string bytes;
+  bytes.reserve(stored + kChunk);
+  Reporter reporter(progress, "reading");
+  for (int count = kChunk; count == kChunk;) {
+    const std::size_t size = bytes.size();
+    bytes.resize(size + kChunk);
+    count = gzread(stream.get(), bytes.data() + size, kChunk);
+    int status = Z_OK;
+    gzerror(stream.get(), &status);
+    if (status == Z_ERRNO) cannot("read", path, system_reason());
+    if (status != Z_OK) {
+      cannot("read", path,
+             fmt::format("the gzip data is {}; copy or download the file again",
+                         status == Z_BUF_ERROR ? "cut short" : "damaged"));
+    }
+    bytes.resize(size + count);
+    check_size(bytes.size());
+    reporter.report(stored == 0 ? 0
+                                : std::min(1.0, double(gzoffset(stream.get())) / double(stored)));
+  }
+  return bytes;
+}
+
+void write_file(const fs::path& path, std::string_view bytes, bool gzipped) {
+  fs::path draft;
+  try {
+    const fs::path target = fs::weakly_canonical(path);  // A link stays a link.
+    const fs::file_status old = fs::status(target);
+    if (fs::exists(old)) {
+      if (!fs::is_regular_file(old)) cannot("write", path, "it is not an ordinary file");
+      require(access(target.c_str(), W_OK) == 0);
+    }
+    const fs::path name =
+        target.parent_path() / fmt::format(".hyperdo-{:x}", std::random_device()());
+    const int descriptor =
+        open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, fs::exists(old) ? 0600 : 0666);
+    require(descriptor >= 0);
+    draft = name;
+    write_all(descriptor, bytes, gzipped);
+    if (fs::exists(old)) fs::permissions(draft, old.permissions());
+    fs::rename(draft, target);
+  } catch (const std::system_error& error) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    cannot("write", path, error.code().message());
+  }
+}
+
+}  // namespace hyperdo

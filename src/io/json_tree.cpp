@@ -1,0 +1,141 @@
+#include "io/json_tree.hpp"
+
+#include <algorithm>
+#include <istream>
+#include <nlohmann/json.hpp>
+#include <streambuf>
+#include <utility>
+
+#include "hyperdo/io/limits.hpp"
+
+namespace hyperdo {
+namespace {
+
+/// Feeds the parser from the source, and so knows how far it has read.
+class Feed : public std::streambuf {
+ public:
+  explicit Feed(std::string_view text) {
+    char* begin = const_cast<char*>(text.data());  // An input buffer is never written to.
+    setg(begin, begin, begin + text.size());
+  }
+  const char* position() const { return gptr(); }
+};
+
+class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
+ public:
+  TreeBuilder(Source& source, const Feed& feed)
+      : source_(source), feed_(feed), consumed_(source.begin()) {}
+
+  Json result() && { return std::move(open_.front().items.front()); }
+
+  bool null() override { return add(start(Json::Kind::kOther)); }
+  bool boolean(bool /*value*/) override { return null(); }
+  bool binary(binary_t& /*value*/) override { return null(); }
+  bool number_integer(number_integer_t value) override { return add(static_cast<double>(value)); }
+  bool number_unsigned(number_unsigned_t value) override { return add(static_cast<double>(value)); }
+  bool number_float(number_float_t value, const string_t& text) override {
+    if (value == 0 && text.find_first_of("123456789") < text.find_first_of("eE")) {
+      source_.fail(token(), "{} is too small to tell from zero; scale the table", shown(text));
+    }
+    return add(value);
+  }
+  bool string(string_t& value) override {
+    Json json = start(Json::Kind::kString);
+    json.string = value;
+    return add(std::move(json));
+  }
+  bool key(string_t& value) override {
+    key_ = value;
+    key_place_ = token();
+    return true;
+  }
+  bool start_object(std::size_t /*size*/) override { return open(Json::Kind::kObject); }
+  bool start_array(std::size_t /*size*/) override { return open(Json::Kind::kList); }
+  bool end_object() override { return end_array(); }
+  bool end_array() override {
+    token();
+    Json json = std::move(open_.back());
+    open_.pop_back();
+    return add(std::move(json));
+  }
+
+  bool parse_error(std::size_t position, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
+    const char* place = source_.begin() + std::min(position - 1, source_.text().size());
+    // Keep the reason alone, without the library's code, its place and its copy of the input.
+    std::string_view reason = error.what();
+    reason = reason.substr(0, reason.find("; last read"));
+    const std::size_t dash = reason.find(" - ");
+    reason.remove_prefix(dash != std::string_view::npos ? dash + 3 : reason.find("] ") + 2);
+    if (reason.ends_with("UTF-8 byte")) {
+      source_.fail(place, "this text is not UTF-8; save the file as UTF-8");
+    }
+    source_.fail(place, "this is not valid JSON: {:.200}", reason);
+  }
+
+ private:
+  /// The start of the token that the parser has just read.
+  const char* token() {
+    const char* place = std::exchange(consumed_, feed_.position());
+    while (place != consumed_ && (is_space(*place) || *place == ',' || *place == ':')) ++place;
+    source_.reached(place);
+    return place;
+  }
+
+  Json start(Json::Kind kind) {
+    Json json;
+    json.kind = kind;
+    json.place = token();
+    if (open_.back().kind == Json::Kind::kObject) {
+      json.key = std::move(key_);
+      json.place = key_place_;
+    }
+    return json;
+  }
+
+  bool open(Json::Kind kind) {
+    open_.push_back(start(kind));
+    if (open_.size() > kMaxJsonDepth + 1) {
+      source_.fail<LimitError>(open_.back().place,
+                               "lists and objects are nested past the limit of {}", kMaxJsonDepth);
+    }
+    return true;
+  }
+
+  bool add(Json json) {
+    open_.back().items.push_back(std::move(json));
+    return true;
+  }
+
+  bool add(double number) {
+    if (open_.back().kind == Json::Kind::kList) {
+      token();
+      open_.back().numbers.push_back(number);
+      return true;
+    }
+    Json json = start(Json::Kind::kNumber);
+    json.numbers = {number};
+    return add(std::move(json));
+  }
+
+  Source& source_;
+  const Feed& feed_;
+  const char* consumed_;
+  std::vector<Json> open_{1};  // A holder for the result, then the values that are not yet closed.
+  std::string key_;
+  const char* key_place_ = nullptr;
+};
+
+}  // namespace
+
+Json parse_json(Source& source) {
+  Feed feed(source.text());
+  std::istream stream(&feed);
+  TreeBuilder builder(source, feed);
+  nlohmann::json::sax_parse(stream, &builder);
+  return std::move(builder).result();
+}
+
+std::string json_string(std::string_view text) { return nlohmann::json(text).dump(); }
+
+}  // namespace hyperdo

@@ -1,0 +1,94 @@
+#include "io/source.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "hyperdo/io/limits.hpp"
+#include "io/utf8.hpp"
+
+namespace hyperdo {
+
+bool is_keyword(std::string_view word, std::string_view keyword) {
+  return std::ranges::equal(word, keyword, {},
+                            [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+}
+
+std::string shown(std::string_view piece) {
+  constexpr std::size_t kLongest = 60;
+  if (piece.empty()) return "the end of the file";
+  return fmt::format("'{}{}'", piece.substr(0, kLongest), piece.size() > kLongest ? "..." : "");
+}
+
+Source::Source(std::string_view text, std::string_view name, const Progress& progress)
+    : text_(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)),
+      name_(name),
+      reporter_(progress, "parsing"),
+      next_report_(begin()) {
+  if (std::ranges::all_of(text_, is_space)) fail(nullptr, "the file is empty");
+  if (const std::size_t zero = text_.find('\0'); zero != std::string_view::npos) {
+    fail(begin() + zero, "a zero byte, so this is binary data or UTF-16; save it as UTF-8 text");
+  }
+}
+
+std::size_t Source::count(std::string_view word, std::string_view what) const {
+  std::size_t value = 0;
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error != std::errc() || stop != word.data() + word.size()) {
+    fail(word.data(), "expected {}, a whole number, but found {}", what, shown(word));
+  }
+  return value;
+}
+
+std::size_t Source::add_table(const char* place, double entries) {
+  table_entries_ += entries;
+  if (table_entries_ > kMaxTableEntries) {
+    fail<LimitError>(place,
+                     "with this table of {} entries the file is past the limit of {} in all; "
+                     "split large tables into smaller hyperedges",
+                     entries, kMaxTableEntries);
+  }
+  return static_cast<std::size_t>(entries);
+}
+
+Model Source::model(std::vector<Variable> variables, std::vector<Potential> potentials) const {
+  try {
+    return {std::move(variables), std::move(potentials)};
+  } catch (const InputError& error) {
+    fail(nullptr, "{}", error.what());
+  }
+}
+
+std::string Source::located(const char* place, std::string_view message) const {
+  if (place == nullptr) return as_utf8(fmt::format("{}: {}", name_, message));
+  std::size_t line = 1;
+  std::size_t column = 1;
+  for (const char* c = begin(); c != place; ++c) {
+    if (*c == '\n' || (*c == '\r' && (c + 1 == end() || c[1] != '\n'))) {
+      ++line;
+      column = 1;
+    } else if (boost::nowide::utf::utf_traits<char>::is_lead(*c)) {
+      ++column;
+    }
+  }
+  return as_utf8(fmt::format("{}:{}:{}: {}", name_, line, column, message));
+}
+
+void Source::report(const char* place) {
+  constexpr std::ptrdiff_t kStep = 1 << 16;
+  next_report_ = place + std::min(kStep, end() - place);
+  reporter_.report(static_cast<double>(place - begin()) / static_cast<double>(text_.size()));
+}
+
+void Source::refuse_entry(std::string_view word) const {
+  double value = 0;
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (word.empty() || stop != word.data() + word.size()) {
+    fail(word.data(), "expected a number such as 0.25 or 1e-3, but found {}", shown(word));
+  }
+  if (error == std::errc::result_out_of_range) {
+    fail(word.data(), "{} is outside the range of numbers, about 1e-323 to 1e+308", shown(word));
+  }
+  fail(word.data(), "the table has {}; entries must be finite and not negative", shown(word));
+}
+
+}  // namespace hyperdo
