@@ -24,6 +24,8 @@ target_include_directories(hyperdo PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_link_libraries(hyperdo PRIVATE
   Boost::headers fmt::fmt hwy::hwy nlohmann_json::nlohmann_json TBB::tbb ZLIB::ZLIB)
 
+add_subdirectory(src/cli EXCLUDE_FROM_ALL)
+
 if(HYPERDO_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -20,6 +20,8 @@ struct Summary {
   std::optional<Cost> cost = {};
   /// What the cost is compared with, in bytes.
   double memory_limit = default_memory_limit();
+  /// What the cost is for, to follow "the cost of".
+  std::string question = "all marginals";
 };
 
 /// Each list stops after `max_rows` items; the totals are always those of the whole model.
@@ -27,5 +29,16 @@ std::string to_text(const Summary& summary, std::size_t max_rows = kAllRows);
 
 /// One line of JSON, with nothing left out. A cost beyond the range of a double is null.
 std::string to_json(const Summary& summary);
+
+/// A model that was written to a file.
+struct Saved {
+  Model model;
+  std::string path;
+  /// What the format did not keep. The text leaves these out, for the caller to show apart.
+  std::vector<std::string> notices;
+};
+
+std::string to_text(const Saved& saved);
+std::string to_json(const Saved& saved);
 
 }  // namespace hyperdo

@@ -14,7 +14,7 @@ inline constexpr std::size_t kAllRows = std::numeric_limits<std::size_t>::max();
 /// not UTF-8 become escapes such as "\n" and "\x1b".
 std::string printable(std::string_view text);
 
-/// Six decimals, or six significant digits below 0.001, so that only zero prints as zero.
+/// Six decimals, or four significant digits below 0.0001, so that only zero prints as zero.
 std::string format_probability(double probability);
 
 /// `format_probability` from a natural log, which reaches far below the smallest double.

@@ -1,0 +1,34 @@
+#include <string>
+
+#include "cli/console.hpp"
+#include "cli/signals.hpp"
+#include "cli/verbs.hpp"
+#include "hyperdo/io/files.hpp"
+#include "hyperdo/view/summary.hpp"
+
+namespace hyperdo::cli {
+namespace {
+
+constexpr std::string_view kExamples = R"(
+  hyperdo convert examples/kidney_stones.json kidney_stones.bif
+  hyperdo convert kidney_stones.bif kidney_stones.json.gz)";
+
+}  // namespace
+
+void convert(Arguments& arguments) {
+  std::string input;
+  std::string output;
+  arguments.add("INPUT", &input, "A .json, .bif or .uai file, gzipped or not");
+  arguments.add("OUTPUT", &output, "The file to write or replace; its extension names the format");
+  arguments.parse(kExamples);
+
+  Saved saved{load(input, terminal_progress()), output, {}};
+  {
+    const Uninterrupted uninterrupted;
+    saved.notices = save(saved.model, output);
+  }
+  for (const std::string& notice : saved.notices) report("note", notice);
+  print(arguments.wants_json() ? to_json(saved) : to_text(saved));
+}
+
+}  // namespace hyperdo::cli

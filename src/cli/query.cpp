@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <string>
+
+#include "cli/console.hpp"
+#include "cli/request.hpp"
+#include "cli/verbs.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/engine.hpp"
+#include "hyperdo/view/answers.hpp"
+
+namespace hyperdo::cli {
+namespace {
+
+constexpr std::string_view kExamples = R"(
+  hyperdo query examples/kidney_stones.json success --given treatment=open   # seeing
+  hyperdo query examples/kidney_stones.json success --do treatment=open      # doing
+  hyperdo query examples/example2.json d e --joint --do c=yes --given b=no --json)";
+
+/// Nobody reads more, and as text a large joint takes many times the memory of its numbers.
+constexpr std::size_t kMostRows = 1'000'000;
+
+std::string answer(const Request& request, bool as_json) {
+  const auto& [model, question, targets, conditions, rows, options] = request;
+  const Engine engine(model);
+  const auto shown = [&](const auto& result) {
+    return as_json ? to_json(request.model, result) : to_text(request.model, result, kMostRows);
+  };
+  if (rows) return shown(engine.marginals_by_row(targets, *rows, conditions, options));
+  if (question == Question::kJoint) return shown(engine.joint(targets, conditions, options));
+  if (question == Question::kMostProbable) {
+    return shown(engine.most_probable(targets, conditions, options));
+  }
+  return shown(engine.marginals(targets, conditions, options));
+}
+
+std::string log_partition_answer(const Request& request, bool as_json) {
+  const LogPartition result{
+      Engine(request.model).log_partition(request.conditions, request.options)};
+  return as_json ? to_json(result) : to_text(result);
+}
+
+}  // namespace
+
+void query(Arguments& arguments) {
+  RequestArguments typed;
+  bool log_evidence = false;
+  bool log_partition = false;
+  typed.add_to(arguments);
+  arguments.add("--log-evidence", &log_evidence, "Ask only for the probability of the evidence");
+  arguments.add("--log-partition", &log_partition,
+                "Ask for a Markov network's log partition function");
+  arguments.parse(kExamples);
+
+  const bool about_targets = typed.joint || typed.most_probable || !typed.targets.empty();
+  if (log_evidence && log_partition) {
+    throw InputError("--log-evidence and --log-partition are different questions; keep one");
+  }
+  if ((log_evidence || log_partition) && about_targets) {
+    throw InputError(fmt::format("{} takes no targets, --joint or --most-probable; remove them",
+                                 log_evidence ? "--log-evidence" : "--log-partition"));
+  }
+  Request request = typed.resolve();
+  if (log_evidence) request.targets.clear();
+  if (request.rows && (log_partition || request.question != Question::kMarginals)) {
+    throw InputError(fmt::format(
+        "{} has {} records, and only marginals and --log-evidence take several; keep one record",
+        *typed.evidence, request.rows->row_count));
+  }
+  const bool as_json = arguments.wants_json();
+  print(log_partition ? log_partition_answer(request, as_json) : answer(request, as_json));
+}
+
+}  // namespace hyperdo::cli

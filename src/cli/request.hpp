@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "hyperdo/infer/query.hpp"
+#include "hyperdo/model/model.hpp"
+
+namespace hyperdo::cli {
+
+/// A question about a model, ready for the engine.
+struct Request {
+  Model model;
+  Question question = Question::kMarginals;
+  /// Every variable, if none was named.
+  std::vector<VertexId> targets = {};
+  Conditions conditions = {};
+  /// The records of an evidence file that has several. A single one is part of the conditions.
+  std::optional<EvidenceRows> rows = {};
+  QueryOptions options = {};
+};
+
+/// The arguments that pose a question, as typed.
+struct RequestArguments {
+  /// Binds the members below, so this must outlive the parsing.
+  void add_to(Arguments& arguments);
+  /// Loads the files, looks up the names and sets the number of threads.
+  Request resolve() const;
+
+  std::string model;
+  std::vector<std::string> targets;
+  std::vector<std::string> intervention;
+  std::vector<std::string> given;
+  std::vector<std::string> likelihoods;
+  std::optional<std::string> evidence;
+  std::optional<std::string> evidence_layout;
+  std::optional<std::string> memory_limit;
+  std::optional<std::string> threads;
+  bool joint = false;
+  bool most_probable = false;
+};
+
+}  // namespace hyperdo::cli

@@ -1,0 +1,45 @@
+#include "cli/signals.hpp"
+
+#include <atomic>
+#include <cstdlib>
+
+#include "cli/console.hpp"
+
+namespace hyperdo::cli {
+namespace {
+
+std::atomic<bool> holding = false;
+std::atomic<int> held_signal = 0;
+
+void stop(int signal) {
+  if (held_signal.exchange(signal) == 0 && holding) return;
+  clear_progress();
+  std::_Exit(128 + signal);
+}
+
+}  // namespace
+
+SignalHandlers::SignalHandlers() {
+  for (const int signal : {SIGPIPE, SIGXFSZ, SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // As under nohup.
+    previous_.emplace_back(signal, action);
+    action.sa_handler = signal == SIGPIPE || signal == SIGXFSZ ? SIG_IGN : stop;
+    action.sa_flags = SA_RESTART;
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+SignalHandlers::~SignalHandlers() {
+  for (const auto& [signal, action] : previous_) sigaction(signal, &action, nullptr);
+}
+
+Uninterrupted::Uninterrupted() { holding = true; }
+
+Uninterrupted::~Uninterrupted() {
+  holding = false;
+  if (held_signal != 0) stop(held_signal);
+}
+
+}  // namespace hyperdo::cli

@@ -1,0 +1,107 @@
+#include "cli/values.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hyperdo/core/error.hpp"
+
+namespace hyperdo::cli {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+InputError bad_value(std::string_view option, std::string_view text, std::string_view problem) {
+  return InputError(fmt::format("{} {}: {}", option, text, problem));
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+/// The number that is the whole of `text`, spaces aside.
+template <class Number>
+std::optional<Number> as_number(std::string_view text) {
+  text = trimmed(text);
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+/// The bytes in "kb", "mib", "g" and the like.
+std::optional<double> bytes_in(std::string_view unit) {
+  if (unit.empty() || unit == "b") return 1;
+  const std::size_t prefix = std::string_view("kmgt").find(unit.front());
+  unit.remove_prefix(1);
+  if (prefix == kNowhere || (!unit.empty() && unit != "b" && unit != "ib")) return std::nullopt;
+  return std::pow(unit == "ib" ? 1024 : 1000, prefix + 1);
+}
+
+}  // namespace
+
+Setting parse_setting(const Model& model, std::string_view option, std::string_view text) {
+  std::vector<Setting> readings;
+  std::string problem;
+  for (std::size_t cut = text.find('='); cut != kNowhere; cut = text.find('=', cut + 1)) {
+    const std::string_view name = text.substr(0, cut);
+    // An unknown name is the likeliest fault only at the first '='.
+    if (cut != text.find('=') && !model.graph().names().find(name)) continue;
+    try {
+      readings.push_back(model.setting(name, text.substr(cut + 1)));
+    } catch (const InputError& error) {
+      problem = error.what();
+    }
+  }
+  if (readings.size() == 1) return readings.front();
+  if (readings.size() > 1) {
+    problem = fmt::format("this could set '{}' or '{}'; rename one of them in the model",
+                          model.name(readings[0].variable), model.name(readings[1].variable));
+  } else if (problem.empty()) {
+    problem = fmt::format("write a variable and its state, as in {} X=STATE", option);
+  } else if (text.find('=', text.find(',', text.find('='))) != kNowhere) {
+    problem += fmt::format(" (for several variables, repeat {})", option);
+  }
+  throw bad_value(option, text, problem);
+}
+
+Likelihood parse_likelihood(const Model& model, std::string_view option, std::string_view text) {
+  const auto malformed = [&] {
+    return bad_value(option, text, "write a variable and a number for each state, as in X=0.4,0.6");
+  };
+  std::size_t cut = text.rfind('=');
+  if (cut == kNowhere) throw malformed();
+  Likelihood likelihood{model.id(text.substr(0, cut)), {}};
+  while (cut != kNowhere) {
+    const std::size_t start = cut + 1;
+    cut = text.find(',', start);
+    const std::optional weight = as_number<double>(text.substr(start, cut - start));
+    if (!weight) throw malformed();
+    likelihood.weights.push_back(*weight);
+  }
+  return likelihood;
+}
+
+double parse_bytes(std::string_view option, std::string_view text) {
+  const std::size_t cut = text.find_last_of("0123456789.") + 1;
+  std::string unit(trimmed(text.substr(cut)));
+  for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const double bytes =
+      as_number<double>(text.substr(0, cut)).value_or(0) * bytes_in(unit).value_or(0);
+  if (bytes > 0 && std::isfinite(bytes)) return bytes;
+  throw bad_value(option, text, "write a size such as 500MB or 2GB");
+}
+
+std::size_t parse_count(std::string_view option, std::string_view text) {
+  if (const std::optional count = as_number<std::size_t>(text)) return *count;
+  throw bad_value(option, text, "write a whole number that is not negative");
+}
+
+}  // namespace hyperdo::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "hyperdo/infer/query.hpp"
+#include "hyperdo/model/model.hpp"
+
+/// Values as they are typed. `option` names the place in the InputError that a bad one gets.
+namespace hyperdo::cli {
+
+/// "X=STATE". Either side may itself contain '=', if the model allows only one reading.
+Setting parse_setting(const Model& model, std::string_view option, std::string_view text);
+
+/// "X=0.4,0.6"
+Likelihood parse_likelihood(const Model& model, std::string_view option, std::string_view text);
+
+/// "500MB", "1.5 GB", "2GiB" or "2g", in bytes.
+double parse_bytes(std::string_view option, std::string_view text);
+
+/// A whole number that is not negative.
+std::size_t parse_count(std::string_view option, std::string_view text);
+
+}  // namespace hyperdo::cli

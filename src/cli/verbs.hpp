@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "cli/arguments.hpp"
+
+namespace hyperdo::cli {
+
+/// A verb declares its arguments, parses them, calls the library and prints. It fails by throwing.
+struct Verb {
+  std::string_view name;
+  std::string_view summary;
+  void (*run)(Arguments& arguments);
+};
+
+void query(Arguments& arguments);
+void show(Arguments& arguments);
+void convert(Arguments& arguments);
+
+inline constexpr std::array kVerbs{
+    Verb{"query", "Compute exact probabilities under interventions and evidence", query},
+    Verb{"show", "Describe a model: components, factorisation, tables and cost of inference", show},
+    Verb{"convert", "Write a model in another file format", convert},
+};
+
+}  // namespace hyperdo::cli

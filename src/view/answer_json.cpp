@@ -1,0 +1,66 @@
+#include <span>
+
+#include "hyperdo/view/answers.hpp"
+#include "view/json.hpp"
+
+namespace hyperdo {
+namespace {
+
+namespace json = view::json;
+
+json::Member method() { return {"method", json::string("exact")}; }
+
+json::Member evidence(const LogEvidence& log_evidence) {
+  return {"log_evidence", json::number(log_evidence)};
+}
+
+/// `of(i)` is the distribution of `targets[i]`.
+template <class Distribution>
+json::Member marginals(const Model& model, std::span<const VertexId> targets, Distribution of) {
+  const auto target = [&](std::size_t i) {
+    const auto states = model.states(targets[i]);
+    const auto state = [&](std::size_t k) {
+      return json::Member(states[k], json::number(of(i)[k]));
+    };
+    return json::Member(model.name(targets[i]), json::object(states.size(), state));
+  };
+  return {"marginals", json::object(targets.size(), target)};
+}
+
+}  // namespace
+
+std::string to_json(const Model& model, const Marginals& answer) {
+  return json::object(
+      {marginals(model, answer.targets, [&](std::size_t i) { return answer.of(i); }),
+       evidence(answer.log_evidence), method()});
+}
+
+std::string to_json(const Model& model, const Joint& answer) {
+  const auto entry = [&](std::size_t i) { return json::number(answer.probabilities[i]); };
+  return json::object(
+      {{"joint", json::object({{"variables", json::variables(model, answer.targets)},
+                               {"table", json::array(answer.probabilities.size(), entry)}})},
+       evidence(answer.log_evidence),
+       method()});
+}
+
+std::string to_json(const Model& model, const Explanation& answer) {
+  return json::object({{"most_probable", json::settings(model, answer.settings)},
+                       {"log_probability", json::number(answer.log_probability)},
+                       evidence(answer.log_evidence),
+                       method()});
+}
+
+std::string to_json(const Model& model, const RowMarginals& answer) {
+  const auto one_row = [&](std::size_t row) {
+    const auto of = [&](std::size_t i) { return answer.of(row, i); };
+    return json::object({marginals(model, answer.targets, of), evidence(answer.log_evidence[row])});
+  };
+  return json::object({{"rows", json::array(answer.log_evidence.size(), one_row)}, method()});
+}
+
+std::string to_json(LogPartition answer) {
+  return json::object({{"log_partition", json::number(answer.value)}, method()});
+}
+
+}  // namespace hyperdo
