@@ -1,0 +1,59 @@
+import pytest
+from pytest import approx
+
+EXAMPLE = "examples/example2.json"
+
+
+def test_show_gives_the_formula_and_the_cost(hyperdo):
+    text = hyperdo.text("show", EXAMPLE)
+    assert "p(c, d, e | a, b) = ψ3(a, c, d) ψ4(a, b, d, e) / Z3(a, b)" in text
+    assert "Cost of all marginals" in text
+
+
+def test_show_redirects(hyperdo):
+    summary = hyperdo.json("show", EXAMPLE, "--do", "d=yes")
+    assert summary["do"] == {"d": "yes"}
+    components = {"".join(c["variables"]): "".join(c["parents"]) for c in summary["components"]}
+    assert components == {"a": "", "b": "", "c": "ad", "e": "abd"}
+
+
+def test_show_costs_a_query_that_cannot_run(hyperdo, write_grid):
+    grid = write_grid(40)
+    cost = hyperdo.json("show", grid)["cost"]
+    assert cost["bytes"] > 2**40
+    assert not cost["within_limit"]
+    cuts = [f"--do=v{i}_{j}=0" for i in range(0, 40, 4) for j in range(40)]
+    assert hyperdo.json("show", grid, *cuts)["cost"]["within_limit"]
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"), [("500MB", 5e8), ("1.5 gb", 1.5e9), ("2GiB", 2**31), ("3k", 3e3), (7, 7)]
+)
+def test_sizes(hyperdo, size, expected):
+    assert hyperdo.json("show", EXAMPLE, "--memory-limit", size)["cost"]["memory_limit"] == expected
+
+
+def test_show_is_short_unless_asked(hyperdo, long_chain):
+    assert len(hyperdo.text("show", long_chain).splitlines()) < 200
+    assert "p(x9999 | x9998) = " in hyperdo.text("show", long_chain, "--all")
+
+
+@pytest.mark.parametrize("name", ["stones.bif", "stones.json.gz", "stones.BIF.gz"])
+def test_a_converted_network_gives_the_same_answers(hyperdo, tmp_path, name):
+    path = tmp_path / name
+    assert hyperdo.json("convert", "examples/kidney_stones.json", path)["path"] == str(path)
+    answer = hyperdo.json("query", path, "--do", "treatment=open")
+    assert answer["marginals"]["success"]["yes"] == approx(0.8325462)
+
+
+def test_convert_says_what_a_format_loses(hyperdo, tmp_path):
+    result = hyperdo.run("convert", "examples/kidney_stones.json", tmp_path / "stones.uai")
+    assert result.returncode == 0
+    assert result.stderr.startswith("note: ")
+    assert result.stdout.startswith("Wrote 3 variables")
+
+
+def test_a_failed_conversion_writes_nothing(hyperdo, tmp_path):
+    assert "bif" in hyperdo.error(2, "convert", EXAMPLE, tmp_path / "model.xyz")
+    assert "absent" in hyperdo.error(2, "convert", EXAMPLE, tmp_path / "absent/model.json")
+    assert not list(tmp_path.iterdir())
