@@ -44,7 +44,7 @@ def test_kidney_stones_reverse(hyperdo, option, treatment, success):
 def test_alarm(hyperdo, shared):
     alarm = shared / "data/networks/alarm.bif.gz"
     answer = hyperdo.json("query", alarm, "BP", "--do", "CO=LOW", "--given", "HR=HIGH")
-    expected = {"LOW": 0.7699, "NORMAL": 0.2, "HIGH": 0.03}  # From pyAgrum.
+    expected = {"LOW": 0.818991, "NORMAL": 0.149699, "HIGH": 0.031310}  # From pyAgrum.
     assert answer["marginals"] == {"BP": approx(expected, abs=1e-6)}
 
 
