@@ -34,11 +34,26 @@ void require(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
 }
 
+/// A file that is removed however its writing ends.
+struct Draft {
+  fs::path path;
+
+  ~Draft() {
+    std::error_code ignored;
+    fs::remove(path, ignored);
+  }
+};
+
 /// Returns once the bytes are on the disk. Takes over `descriptor`.
-void write_all(int descriptor, std::string_view bytes, bool gzipped) {
+void write_all(int descriptor, std::string_view bytes, bool gzipped, const Progress& progress) {
   const Stream stream(gzdopen(descriptor, gzipped ? "wb" : "wbT"), gzclose);
   require(stream != nullptr);
-  require(gzfwrite(bytes.data(), 1, bytes.size(), stream.get()) == bytes.size());
+  Reporter reporter(progress, "writing");
+  for (std::size_t done = 0; done < bytes.size(); done += kChunk) {
+    const std::string_view chunk = bytes.substr(done, kChunk);
+    require(gzfwrite(chunk.data(), 1, chunk.size(), stream.get()) == chunk.size());
+    reporter.report(double(done) / double(bytes.size()));
+  }
   require(gzflush(stream.get(), Z_FINISH) == Z_OK);
   require(fsync(descriptor) == 0);
 }
@@ -80,8 +95,10 @@ std::string read_file(const fs::path& path, const Progress& progress, std::size_
   return bytes;
 }
 
-void write_file(const fs::path& path, std::string_view bytes, bool gzipped) {
-  fs::path draft;
+void write_file(const fs::path& path, std::string_view bytes, bool gzipped,
+                const Progress& progress) {
+  if (progress) progress("writing", 0);
+  Draft draft;
   try {
     const fs::path target = fs::weakly_canonical(path);  // A link stays a link.
     const fs::file_status old = fs::status(target);
@@ -94,13 +111,12 @@ void write_file(const fs::path& path, std::string_view bytes, bool gzipped) {
     const int descriptor =
         open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, fs::exists(old) ? 0600 : 0666);
     require(descriptor >= 0);
-    draft = name;
-    write_all(descriptor, bytes, gzipped);
-    if (fs::exists(old)) fs::permissions(draft, old.permissions());
-    fs::rename(draft, target);
+    draft.path = name;
+    write_all(descriptor, bytes, gzipped, progress);
+    if (fs::exists(old)) fs::permissions(draft.path, old.permissions());
+    fs::rename(draft.path, target);
+    draft.path.clear();
   } catch (const std::system_error& error) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
     cannot("write", path, error.code().message());
   }
 }

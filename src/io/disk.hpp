@@ -16,6 +16,7 @@ std::string read_file(const std::filesystem::path& path, const Progress& progres
                       std::size_t max_bytes = kMaxFileBytes);
 
 /// Creates or replaces a file, whole or not at all. Throws InputError if that fails.
-void write_file(const std::filesystem::path& path, std::string_view bytes, bool gzipped);
+void write_file(const std::filesystem::path& path, std::string_view bytes, bool gzipped,
+                const Progress& progress = {});
 
 }  // namespace hyperdo

@@ -104,9 +104,10 @@ Model load(const std::filesystem::path& path, const Progress& progress) {
   return codec.read(source);
 }
 
-std::vector<std::string> save(const Model& model, const std::filesystem::path& path) {
+std::vector<std::string> save(const Model& model, const std::filesystem::path& path,
+                              const Progress& progress) {
   Written written = write(model, codec_of(path));
-  write_file(path, written.text, ends_in_gz(path));
+  write_file(path, written.text, ends_in_gz(path), progress);
   return std::move(written.notices);
 }
 

@@ -22,7 +22,9 @@ Model load(const std::filesystem::path& path, const Progress& progress = {});
 
 /// Writes the file whole or not at all, in the format that its extension names, gzipped if it ends
 /// in ".gz". Returns a notice for the user about each thing that the format does not keep.
-std::vector<std::string> save(const Model& model, const std::filesystem::path& path);
+/// `progress` is first called just before the disk is touched; if it throws, nothing is left there.
+std::vector<std::string> save(const Model& model, const std::filesystem::path& path,
+                              const Progress& progress = {});
 
 /// `load` and `save` for text in memory. `source` stands for the file's name in messages.
 Model parse_model(std::string_view text, Format format, std::string_view source = "<text>");
