@@ -23,10 +23,8 @@ void convert(Arguments& arguments) {
   arguments.parse(kExamples);
 
   Saved saved{load(input, terminal_progress()), output, {}};
-  {
-    const Uninterrupted uninterrupted;
-    saved.notices = save(saved.model, output);
-  }
+  with_clean_stop(
+      [&](const Progress& progress) { saved.notices = save(saved.model, output, progress); });
   for (const std::string& notice : saved.notices) report("note", notice);
   print(arguments.wants_json() ? to_json(saved) : to_text(saved));
 }

@@ -17,6 +17,11 @@ void stop(int signal) {
   std::_Exit(128 + signal);
 }
 
+void release() {
+  holding = false;
+  if (held_signal != 0) stop(held_signal);
+}
+
 }  // namespace
 
 SignalHandlers::SignalHandlers() {
@@ -35,11 +40,19 @@ SignalHandlers::~SignalHandlers() {
   for (const auto& [signal, action] : previous_) sigaction(signal, &action, nullptr);
 }
 
-Uninterrupted::Uninterrupted() { holding = true; }
-
-Uninterrupted::~Uninterrupted() {
-  holding = false;
-  if (held_signal != 0) stop(held_signal);
+void with_clean_stop(const std::function<void(const Progress&)>& work) {
+  const Progress show = terminal_progress();
+  try {
+    work([&](std::string_view stage, double fraction) {
+      holding = true;
+      if (held_signal != 0) throw Finished{};
+      if (show) show(stage, fraction);
+    });
+  } catch (...) {
+    release();
+    throw;
+  }
+  release();
 }
 
 }  // namespace hyperdo::cli

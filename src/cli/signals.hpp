@@ -1,8 +1,11 @@
 #pragma once
 
 #include <csignal>
+#include <functional>
 #include <utility>
 #include <vector>
+
+#include "hyperdo/core/progress.hpp"
 
 namespace hyperdo::cli {
 
@@ -19,14 +22,8 @@ class SignalHandlers {
   std::vector<std::pair<int, struct sigaction>> previous_;
 };
 
-/// Holds back Ctrl-C while it lives, so that a file being written is finished or removed. A second
-/// Ctrl-C does not wait.
-class Uninterrupted {
- public:
-  Uninterrupted();
-  ~Uninterrupted();
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
-};
+/// Runs work that writes a file. From its first report of progress, Ctrl-C cancels it at the next
+/// one, so that it can clean up before the process ends. A second Ctrl-C does not wait.
+void with_clean_stop(const std::function<void(const Progress&)>& work);
 
 }  // namespace hyperdo::cli

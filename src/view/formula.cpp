@@ -34,7 +34,7 @@ std::string equation(std::string_view left, std::span<const std::string> right) 
 
 class Notation {
  public:
-  Notation(const Hypergraph& graph, std::size_t most) : graph_(graph), most_(most) {}
+  Notation(const Hypergraph& graph, std::size_t max_rows) : graph_(graph), max_rows_(max_rows) {}
 
   std::string joint(std::span<const Factor> factors, std::span<const VertexId> intervened) const {
     constexpr std::size_t kMostNamed = 10;
@@ -43,7 +43,7 @@ class Notation {
       free.insert(free.end(), factor.members.begin(), factor.members.end());
     }
     std::sort(free.begin(), free.end());
-    const bool named = !free.empty() && free.size() <= std::min(kMostNamed, most_);
+    const bool named = !free.empty() && free.size() <= kMostNamed;
     const std::string subject = named ? list(free) : view::counted(free.size(), "variable");
     if (intervened.empty()) return fmt::format("p({})", subject);
     return fmt::format("p({} | do({}))", subject, list(intervened));
@@ -56,7 +56,7 @@ class Notation {
 
   std::string definition(const Factor& factor, std::size_t number) const {
     std::vector<std::string> words = view::first_words(
-        factor.terms.size(), most_, [&](std::size_t i) { return potential(factor.terms[i]); });
+        factor.terms.size(), max_rows_, [&](std::size_t i) { return potential(factor.terms[i]); });
     if (words.empty()) words.emplace_back("1");
     words.push_back(fmt::format("/ Z{}", number));
     if (!factor.parents.empty()) words.back() += fmt::format("({})", list(factor.parents));
@@ -65,7 +65,7 @@ class Notation {
 
  private:
   std::string list(std::span<const VertexId> vertices) const {
-    return view::symbols(graph_, vertices, most_);
+    return view::symbols(graph_, vertices, view::most_names(max_rows_));
   }
 
   std::string potential(const view::Term& term) const {
@@ -74,7 +74,7 @@ class Notation {
   }
 
   const Hypergraph& graph_;
-  std::size_t most_;
+  std::size_t max_rows_;
 };
 
 }  // namespace

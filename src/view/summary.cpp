@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <span>
 
 #include "hyperdo/core/bytes.hpp"
@@ -20,9 +19,6 @@ namespace json = view::json;
 using view::Cells;
 using view::counted;
 using view::format_count;
-
-/// The most names in one cell of a table that is being cut short.
-constexpr std::size_t kMostInCell = 8;
 
 /// What the text and the JSON both report.
 struct Facts {
@@ -134,7 +130,7 @@ std::string component_json(const Facts& facts, const view::Factor& factor) {
 
 std::string to_text(const Summary& summary, std::size_t max_rows) {
   const Facts facts(summary);
-  const std::size_t most = max_rows == kAllRows ? kAllRows : kMostInCell;
+  const std::size_t most = view::most_names(max_rows);
   std::vector<std::string> sections{
       totals(facts), render_text(variable_grid(facts.model, most), max_rows),
       render_text(component_grid(facts, most), max_rows),

@@ -28,6 +28,8 @@ std::string joined(std::span<const std::string> words, std::string_view separato
   return fmt::to_string(fmt::join(words, separator));
 }
 
+std::size_t most_names(std::size_t max_rows) { return max_rows == kAllRows ? kAllRows : 10; }
+
 std::string symbols(const Hypergraph& graph, std::span<const VertexId> vertices, std::size_t most) {
   return joined(first_words(vertices.size(), most,
                             [&](std::size_t i) { return symbol(graph.name(vertices[i])); }));

@@ -32,6 +32,9 @@ std::vector<std::string> first_words(std::size_t count, std::size_t most, Word w
 
 std::string joined(std::span<const std::string> words, std::string_view separator = ", ");
 
+/// The most names to list in one place, in a view that shows at most `max_rows` rows.
+std::size_t most_names(std::size_t max_rows);
+
 /// "a, b, c", with at most `most` names.
 std::string symbols(const Hypergraph& graph, std::span<const VertexId> vertices, std::size_t most);
 

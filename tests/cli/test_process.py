@@ -13,6 +13,11 @@ def limit(kind, amount):
     return lambda: resource.setrlimit(kind, (amount, amount))
 
 
+def hear_ctrl_c():
+    """A shell makes its background jobs, and so perhaps this test run, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_a_closed_pipe_ends_quietly(hyperdo, long_chain):
     with hyperdo.start("query", long_chain) as process:
         assert process.stdout.readline().startswith("variable")
@@ -68,6 +73,3 @@ def test_ctrl_c_leaves_no_partial_file(hyperdo, long_chain, tmp_path):
         assert hyperdo.text("show", output).startswith("10,000 variables")
 
 
-def hear_ctrl_c():
-    """A shell makes its background jobs, and so perhaps this test run, ignore it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)

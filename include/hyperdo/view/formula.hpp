@@ -17,8 +17,8 @@ namespace hyperdo {
 ///       p(a) = ψ1(a) / Z1
 ///       p(b, c | a) = ψ2(a, b) ψ3(b, c) / Z2(a)
 ///
-/// Potentials are numbered as the hyperedges of `graph`, from 1, whatever the intervention. At most
-/// `max_rows` components, and as many items of any list, are spelled out.
+/// Potentials are numbered as the hyperedges of `graph`, from 1, whatever the intervention. With
+/// `max_rows`, only that many components are spelled out, and long lists are cut short.
 std::string factorisation(const Hypergraph& graph, std::span<const VertexId> intervened = {},
                           std::size_t max_rows = kAllRows);
 
