@@ -48,7 +48,7 @@ class Source {
   }
 
   /// Reads the table entry at `cursor` and moves past it. The entry ends with the text, or before
-  /// a character for which `ends` holds.
+  /// a character for which `ends` holds, which gets it by reference and so may look ahead.
   template <class Ends>
   double entry(const char*& cursor, Ends ends) {
     const char* start = cursor;
