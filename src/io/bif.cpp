@@ -69,7 +69,7 @@ class BifReader {
     const char* place = scanner_.place();
     const std::string_view name = scanner_.name();
     if (name.empty()) source_.fail(place, "this {} has no name; name it", what);
-    if (!is_utf8(name)) source_.fail(place, "{} is not UTF-8; save the file as UTF-8", shown(name));
+    if (!is_utf8(name)) source_.fail(place, "this name is not UTF-8; save the file as UTF-8");
     if (!names.insert(name).second) {
       source_.fail(place, "the {} {} is declared twice; rename one of them", what, shown(name));
     }

@@ -18,7 +18,6 @@ constexpr auto kKinds = [] {
 }();
 
 Kind kind_of(char c) { return kKinds[static_cast<unsigned char>(c)]; }
-bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 bool is_octal(char c) { return c >= '0' && c <= '7'; }
 
 // A backslash and a character of the first list stand for that of the second, as in Java.
@@ -127,10 +126,11 @@ void BifScanner::entries(std::vector<double>& values) {
 void BifScanner::skip_property() {
   const char* start = cursor_;
   const char* first = std::find_if_not(start, source_.end(), is_space);
-  // In free text a quote may have no partner, so only one that opens the text can span lines.
+  // In free text a quote may mean inches or have no partner, so one after a digit opens no string,
+  // and only one that starts the text can span lines.
   bool quotes_pair = true;
   for (; cursor_ != source_.end() && *cursor_ != ';'; ++cursor_) {
-    if (*cursor_ != '"' || !quotes_pair) continue;
+    if (*cursor_ != '"' || !quotes_pair || is_digit(cursor_[-1])) continue;
     const char* close = closing_quote(cursor_, cursor_ != first);
     quotes_pair = close != nullptr;
     if (quotes_pair) cursor_ = close;
@@ -155,7 +155,7 @@ std::string bif_token(std::string_view name) {
   constexpr std::array kKeywords{"network", "variable", "probability", "property",
                                  "type",    "discrete", "default",     "table"};
   const auto is_plain = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' ||
            c == '-' || c == '.';
   };
   if (std::ranges::all_of(name, is_plain) && std::ranges::count(kKeywords, name) == 0) {

@@ -7,6 +7,8 @@
 #include <limits>
 #include <numeric>
 
+#include "io/source.hpp"
+
 namespace hyperdo {
 namespace {
 
@@ -15,8 +17,7 @@ int significant_digits(double value) {
   char* end =
       std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::scientific)
           .ptr;
-  return static_cast<int>(std::count_if(text.data(), std::find(text.data(), end, 'e'),
-                                        [](char c) { return c >= '0' && c <= '9'; }));
+  return static_cast<int>(std::count_if(text.data(), std::find(text.data(), end, 'e'), is_digit));
 }
 
 }  // namespace

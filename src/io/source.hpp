@@ -15,6 +15,8 @@
 
 namespace hyperdo {
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 /// Compares with a `keyword` in lower case, ignoring the case of `word`.

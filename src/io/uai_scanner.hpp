@@ -17,7 +17,7 @@ class UaiScanner {
   const char* place() {
     while (cursor_ != source_.end() && ends_word(*cursor_)) {
       if (*cursor_++ != '#') continue;
-      cursor_ = std::find_if(cursor_, source_.end(), [](char c) { return c == '\n' || c == '\r'; });
+      cursor_ = std::find_if(cursor_, source_.end(), is_line_end);
     }
     return cursor_;
   }

@@ -125,7 +125,7 @@ TEST(Bif, RefusesBadDeclarations) {
   refused("variable é { type discrete [2] {a, a}; }", "f:1:36: the state 'a' is declared twice");
   refused("variable x { type discrete [9999999999] {a}; }",
           "declares 9999999999 states and lists 1");
-  refused("\r\r\nvariable caf\xE9 { }", "f:3:10: 'caf\uFFFD' is not UTF-8; save the file as UTF-8");
+  refused("\r\r\nvariable caf\xE9 { }", "f:3:10: this name is not UTF-8; save the file as UTF-8");
   refused(std::string("\xFF\xFEv\0a\0", 6), "save it as UTF-8");
   refused(with_block(kTable, "C | A, b"), "f:6:22: 'b' has no variable block; did you mean 'B'?");
   refused(with_block(kTable, "C, A | B"), "one variable before the bar");

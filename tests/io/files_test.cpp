@@ -239,7 +239,7 @@ TEST(Writing, RefusesWhatTheFormatCannotHold) {
 TEST(PublicFiles, EveryNetworkLoadsNormalisedAndSurvivesBif) {
   const auto shared = shared_folder();
   if (!shared) GTEST_SKIP() << "no shared folder";
-  for (const fs::path path : fs::directory_iterator(*shared / "data/networks")) {
+  for (const fs::path& path : fs::directory_iterator(*shared / "data/networks")) {
     const Model model = load(path);
     const Model again = parse_model(format_model(model, Format::kBif), Format::kBif);
     for (HyperedgeId edge; edge < model.variable_count(); ++edge) {
@@ -252,7 +252,7 @@ TEST(PublicFiles, EveryNetworkLoadsNormalisedAndSurvivesBif) {
 TEST(PublicFiles, EveryUaiInstanceLoadsWithOneRecordOfEvidence) {
   const auto shared = shared_folder();
   if (!shared) GTEST_SKIP() << "no shared folder";
-  for (const fs::path path : fs::directory_iterator(*shared / "data/uai")) {
+  for (const fs::path& path : fs::directory_iterator(*shared / "data/uai")) {
     if (path.extension() != ".evid") continue;
     const Model model = load(path.parent_path() / path.stem().replace_extension(".uai"));
     EXPECT_EQ(load_evidence(model, path).size(), 1) << path;

@@ -26,18 +26,19 @@ TEST(Uai, WritesTheLastVariableAsFastest) {
 }
 
 TEST(Uai, TablesComeInAnyOrderAndRoundedRowsAreNormalised) {
-  const Model model = uai("bayes # note\r\n2 2 2 2 2 1 0 1 1 4 1 0 0 1 2 .4999 .4999#end");
+  const Model model = uai("bayes # note\r\n2 2 2 2 2 1 0 1 1 4 1 0 0 1 2 .49999 .49999#end");
   EXPECT_EQ(edge_of(model, 0), "1 => 0");
   EXPECT_EQ(table_of(model, 1), Numbers({.5, .5}));
 }
 
 TEST(Uai, ABayesFileThatIsNoNetworkKeepsItsNumbersAndLosesItsArrows) {
   for (const char* text :
-       {"BAYES 2 2 2 2 2 0 1 1 0 4 1 0 0 1 2 .4999 0", "BAYES 2 2 2 2 2 0 1 1 1 4 1 0 0 1 2 .5 .5",
+       {"BAYES 2 2 2 2 2 0 1 1 0 4 1 0 0 1 2 .49999 0", "BAYES 2 2 2 2 2 0 1 1 1 4 1 0 0 1 2 .5 .5",
         "BAYES 2 2 2 1 2 0 1 4 1 0 0 1"}) {
     EXPECT_EQ(edge_of(uai(text), 0), "=> 0, 1") << text;
   }
-  EXPECT_EQ(table_of(uai("BAYES 2 2 2 2 1 0 1 1 2 .4999 .4999 2 1 1"), 0), Numbers({.4999, .4999}));
+  EXPECT_EQ(table_of(uai("BAYES 2 2 2 2 1 0 1 1 2 .49999 .49999 2 1 1"), 0),
+            Numbers({.49999, .49999}));
 }
 
 TEST(Uai, AnEmptyScopeMultipliesEverySetting) {
