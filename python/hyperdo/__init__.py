@@ -1,0 +1,35 @@
+"""Exact causal queries on Bayesian hypergraphs, chain graphs and Bayesian networks.
+
+model = hyperdo.load("alarm.bif.gz")
+model.query(["BP"], do={"CO": "LOW"}, given={"HR": "HIGH"})["BP"]["LOW"]
+"""
+
+from . import _core
+from ._answers import Explanation, Joint, Marginals, RowMarginals
+from ._errors import Error, FormatWarning, InputError, LimitError, NoAnswerError, UnknownKeyError
+from ._graph import Hypergraph
+from ._model import Cost, Model, load
+from ._progress import set_progress
+from ._threads import set_threads, threads
+
+__version__: str = _core.version
+
+__all__ = [
+    "Cost",
+    "Error",
+    "Explanation",
+    "FormatWarning",
+    "Hypergraph",
+    "InputError",
+    "Joint",
+    "LimitError",
+    "Marginals",
+    "Model",
+    "NoAnswerError",
+    "RowMarginals",
+    "UnknownKeyError",
+    "load",
+    "set_progress",
+    "set_threads",
+    "threads",
+]

@@ -1,0 +1,38 @@
+"""The package's exceptions and warnings."""
+
+
+class Error(Exception):
+    """The base of all errors. A message says what is wrong, where, and what to do about it."""
+
+    __module__ = "hyperdo"
+
+
+class InputError(Error, ValueError):
+    """A file, a model or an argument is wrong."""
+
+    __module__ = "hyperdo"
+
+
+class NoAnswerError(Error):
+    """The question is well formed but has no answer, as when the evidence is impossible."""
+
+    __module__ = "hyperdo"
+
+
+class LimitError(Error):
+    """The work would pass a limit of memory or size, and was refused."""
+
+    __module__ = "hyperdo"
+
+
+class UnknownKeyError(InputError, KeyError):
+    """A look-up in one of the package's mappings failed."""
+
+    __module__ = "hyperdo"
+    __str__ = Exception.__str__  # KeyError's would quote the message.
+
+
+class FormatWarning(UserWarning):
+    """A file was saved in a format that does not keep all of the model."""
+
+    __module__ = "hyperdo"

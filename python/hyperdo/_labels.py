@@ -1,0 +1,64 @@
+"""Names of variables and states, and the mappings that look them up."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from . import _core
+from ._errors import InputError, UnknownKeyError
+
+# A variable or a state, by name: 1, 1.0 and "1" are the same label.
+Label: TypeAlias = Hashable
+Labels: TypeAlias = Label | Iterable[Label]
+Settings: TypeAlias = Mapping[Any, Label]
+
+
+class Variables(Mapping[str, list[str]]):
+    """A read-only dict from each of a model's variables to its states."""
+
+    __slots__ = ("_model",)
+
+    def __init__(self, model: _core.Model) -> None:
+        self._model = model
+
+    def __getitem__(self, name: Label) -> list[str]:
+        try:
+            return self._model.states(name)
+        except InputError as error:
+            raise UnknownKeyError(*error.args) from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._model.graph().vertices())
+
+    def __len__(self) -> int:
+        return self._model.graph().vertex_count()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+class Distribution(dict[str, float]):
+    """A dict from each of a variable's states to its probability, which also takes 1 for "1"."""
+
+    __slots__ = ("_answer", "_variable")
+    _answer: _core.Marginals
+    _variable: Label
+
+    def __missing__(self, label: Label) -> float:
+        try:
+            state = self._answer.state(self._variable, label)
+        except InputError as error:
+            raise UnknownKeyError(*error.args) from None
+        if not super().__contains__(state):
+            raise UnknownKeyError(f"the state {state!r} was removed from this dict")
+        return self[state]
+
+    get = Mapping.get  # type: ignore[assignment]
+    __contains__ = Mapping.__contains__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)

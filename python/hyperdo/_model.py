@@ -1,0 +1,246 @@
+"""Models, and the questions that they answer."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, overload
+
+from . import _core
+from ._answers import ROWS_SHOWN, Explanation, Joint, Marginals, RowMarginals
+from ._errors import FormatWarning, InputError
+from ._graph import Hypergraph
+from ._labels import Label, Labels, Settings, Variables
+from ._tables import is_frame
+
+if TYPE_CHECKING:
+    from os import PathLike
+    from typing import TypedDict, Unpack
+
+    import pandas as pd
+    from numpy.typing import ArrayLike
+
+    from ._answers import Array
+
+    Path: TypeAlias = str | PathLike[str]
+    Likelihoods: TypeAlias = Mapping[Any, Iterable[float] | Mapping[Any, float]]
+
+    class Conditions(TypedDict, total=False):
+        given: Settings | None
+        do: Settings | None
+        likelihood: Likelihoods | None
+        memory_limit: float | None
+
+
+_TWO_QUESTIONS = "joint and most_probable are different questions; ask one at a time"
+
+
+class Cost(NamedTuple):
+    """What a query would take: bytes at the peak, multiply-adds, and the largest table's entries."""
+
+    bytes: float
+    operations: float
+    largest_table: float
+
+
+class Model:
+    """A Bayesian hypergraph. Immutable, picklable and safe to share between threads.
+
+    `variables` maps each name to its states. Each of `potentials` is (tail, head, table), and the
+    table, flat or nested, is row-major over the tail and then the head. It need not be normalised.
+    """
+
+    __module__ = "hyperdo"
+    __slots__ = ("__weakref__", "_native")
+
+    def __init__(
+        self,
+        variables: Mapping[Any, Iterable[Label]],
+        potentials: Iterable[tuple[Labels, Labels, ArrayLike]] = (),
+    ) -> None:
+        self._native = _core.make_model(variables, potentials)
+
+    @classmethod
+    def _of(cls, native: _core.Model) -> Model:
+        model = object.__new__(cls)
+        model._native = native
+        return model
+
+    @property
+    def variables(self) -> Mapping[str, list[str]]:
+        """Each variable's states, in order."""
+        return Variables(self._native)
+
+    @property
+    def graph(self) -> Hypergraph:
+        """The structure without the numbers."""
+        return Hypergraph._of(self._native.graph())
+
+    @property
+    def potentials(self) -> list[tuple[tuple[str, ...], tuple[str, ...], Array]]:
+        """Each hyperedge's tail, head and read-only table, which has an axis for each variable."""
+        sizes = {name: len(states) for name, states in self.variables.items()}
+        return [
+            (tail, head, self._native.table(edge).reshape([sizes[name] for name in tail + head]))
+            for edge, (tail, head) in enumerate(self.graph.hyperedges)
+        ]
+
+    def intervene(self, settings: Settings) -> Model:
+        """The model after do(settings)."""
+        return self._of(self._native.intervene(settings))
+
+    @overload
+    def query(
+        self,
+        targets: Labels = None,
+        *,
+        joint: Literal[False] = False,
+        most_probable: Literal[False] = False,
+        **conditions: Unpack[Conditions],
+    ) -> Marginals: ...
+
+    @overload
+    def query(
+        self, targets: Labels = None, *, joint: Literal[True], **conditions: Unpack[Conditions]
+    ) -> Joint: ...
+
+    @overload
+    def query(
+        self,
+        targets: Labels = None,
+        *,
+        most_probable: Literal[True],
+        **conditions: Unpack[Conditions],
+    ) -> Explanation: ...
+
+    @overload
+    def query(
+        self,
+        targets: Labels = None,
+        *,
+        joint: bool = False,
+        most_probable: bool = False,
+        **conditions: Unpack[Conditions],
+    ) -> Marginals | Joint | Explanation: ...
+
+    def query(  # type: ignore[misc]  # mypy wants `Conditions` as **kwargs, which are slower.
+        self,
+        targets: Labels = None,
+        *,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        likelihood: Likelihoods | None = None,
+        joint: bool = False,
+        most_probable: bool = False,
+        memory_limit: float | None = None,
+    ) -> Marginals | Joint | Explanation:
+        """P(targets | do, given, likelihood), exactly. With no targets, every variable is one.
+
+        `do` sets variables, and `given` is what is seen after that. `likelihood` is uncertain
+        evidence: the probability of what was seen, for each state of a variable.
+
+        The answer is each target's distribution; with `joint`, their joint distribution; with
+        `most_probable`, their most probable joint setting, other variables summed out.
+
+        Raises NoAnswerError if the evidence is impossible, and LimitError, before any table is
+        allocated, if the tables need more than `memory_limit` bytes.
+        """
+        if joint and most_probable:
+            raise InputError(_TWO_QUESTIONS)
+        request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
+        if joint:
+            return Joint(request.joint())
+        if most_probable:
+            return Explanation(request.most_probable())
+        return Marginals(request.marginals())
+
+    def query_rows(
+        self,
+        rows: pd.DataFrame | Iterable[Settings],
+        targets: Labels = None,
+        *,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        likelihood: Likelihoods | None = None,
+        memory_limit: float | None = None,
+    ) -> RowMarginals:
+        """`query` for each row of a data frame or list of dicts, whose cells add to `given`.
+
+        A cell that is absent, None, NaN, NA or "" was not observed. Errors count rows from 1.
+        """
+        request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
+        return RowMarginals(request.marginals_by_row(rows), rows.index if is_frame(rows) else None)
+
+    def log_evidence(
+        self,
+        given: Settings | None = None,
+        *,
+        do: Settings | None = None,
+        likelihood: Likelihoods | None = None,
+        memory_limit: float | None = None,
+    ) -> float:
+        """The natural log of the evidence's probability, with no marginals computed."""
+        return _core.Request(self._native, None, given, do, likelihood, memory_limit).log_evidence()
+
+    def log_partition(
+        self,
+        given: Settings | None = None,
+        *,
+        likelihood: Likelihoods | None = None,
+        memory_limit: float | None = None,
+    ) -> float:
+        """The natural log of a Markov network's sum over the settings that fit the evidence."""
+        request = _core.Request(self._native, None, given, None, likelihood, memory_limit)
+        return request.log_partition()
+
+    def cost(
+        self,
+        targets: Labels = None,
+        *,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        likelihood: Likelihoods | None = None,
+        joint: bool = False,
+        most_probable: bool = False,
+        memory_limit: float | None = None,
+    ) -> Cost:
+        """What `query` would take with these arguments. Runs nothing, and is never refused."""
+        if joint and most_probable:
+            raise InputError(_TWO_QUESTIONS)
+        question = _core.Question.JOINT if joint else _core.Question.MARGINALS
+        request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
+        return Cost(*request.cost(_core.Question.MOST_PROBABLE if most_probable else question))
+
+    def load_evidence(
+        self, path: Path, layout: Literal["single", "samples"] | None = None
+    ) -> list[dict[str, str]]:
+        """The records of a UAI evidence file, each ready for `given`.
+
+        The file holds a "single" record, or a count and that many "samples". `layout` is needed
+        only when both readings fit.
+        """
+        return _core.load_evidence(self._native, path, layout)
+
+    def save(self, path: Path) -> None:
+        """Writes the format that the extension names, with a FormatWarning for what that loses."""
+        for notice in _core.save(self._native, path):
+            warnings.warn(notice, FormatWarning, stacklevel=2)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_json, (_core.as_json(self._native),)
+
+    def __repr__(self) -> str:
+        graph = self._native.graph()
+        return f"<Model: variables {graph.vertex_count()}, hyperedges {graph.hyperedge_count()}>"
+
+    def __str__(self) -> str:
+        return self._native.summary(ROWS_SHOWN)
+
+
+def _from_json(text: str) -> Model:
+    return Model._of(_core.from_json(text))
+
+
+def load(path: Path) -> Model:
+    """Reads a .json, .bif or .uai file, gzipped or not."""
+    return Model._of(_core.load(path))

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace hyperdo::python {
+
+/// Each file binds one area of `hyperdo._core`, which the package in python/hyperdo wraps.
+void bind_errors();
+void bind_graph(nanobind::module_& module);
+void bind_model(nanobind::module_& module);
+void bind_files(nanobind::module_& module);
+void bind_answers(nanobind::module_& module);
+void bind_queries(nanobind::module_& module);
+
+/// An argument that the binding checks itself, so it may be anything, even None.
+inline constexpr auto kAny = nanobind::arg().none();
+
+}  // namespace hyperdo::python

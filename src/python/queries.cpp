@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+#include <nanobind/stl/tuple.h>
+
+#include <tuple>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+#include "python/answers.hpp"
+#include "python/bindings.hpp"
+#include "python/rows.hpp"
+#include "python/work.hpp"
+
+namespace hyperdo::python {
+namespace {
+
+/// From a list in the order of the states, or a mapping that has every state.
+std::vector<double> to_weights(const Model& model, VertexId variable, nb::handle value) {
+  const std::string what = fmt::format("the likelihood of '{}'", model.name(variable));
+  const std::string each = "each weight in " + what;
+  std::vector<double> weights;
+  if (!is_mapping(value)) {
+    for (const nb::handle item : to_sequence(value, what)) weights.push_back(to_number(item, each));
+    return weights;
+  }
+  weights.resize(model.state_count(variable));
+  std::vector<int> mentions(weights.size());
+  for_each_item(value, what, [&](nb::handle label, nb::handle weight) {
+    const StateId state = to_state(model, variable, label);
+    weights[state] = to_number(weight, each);
+    ++mentions[state];
+  });
+  if (mentions != std::vector(weights.size(), 1)) {
+    refuse(what, "one weight for each of " + listed(model.states(variable)), value);
+  }
+  return weights;
+}
+
+/// The arguments that every query takes, converted so that it can run without the GIL.
+class Request {
+ public:
+  Request(const BoundModel& bound, nb::handle targets, nb::handle given, nb::handle intervention,
+          nb::handle likelihood, nb::handle memory_limit)
+      : bound_(bound), targets_(to_vertices(bound.model().graph(), targets, "targets")) {
+    const Model& model = bound.model();
+    if (targets_.empty()) targets_ = all_variables(model);
+    conditions_.given = to_settings(model, given, "given");
+    conditions_.intervention = to_settings(model, intervention, "do");
+    for_each_item(likelihood, "likelihood", [&](nb::handle name, nb::handle weights) {
+      const VertexId variable = to_variable(model, name);
+      conditions_.likelihoods.push_back({variable, to_weights(model, variable, weights)});
+    });
+    if (memory_limit.is_none()) return;
+    memory_limit_ = to_number(memory_limit, "memory_limit");
+    if (!(memory_limit_ > 0)) refuse("memory_limit", "a positive number of bytes", memory_limit);
+  }
+
+  Answer<Marginals> marginals() const { return answer(&Engine::marginals); }
+  Answer<Joint> joint() const { return answer(&Engine::joint); }
+  Answer<Explanation> most_probable() const { return answer(&Engine::most_probable); }
+
+  Answer<RowMarginals> marginals_by_row(nb::handle table) const {
+    const EvidenceRows rows = to_rows(bound_.model(), table);
+    return {bound_, run([&](const Engine& engine, const QueryOptions& options) {
+              return engine.marginals_by_row(targets_, rows, conditions_, options);
+            })};
+  }
+
+  double log_evidence() const {
+    const LogEvidence value = run([&](const Engine& engine, const QueryOptions& options) {
+      return engine.marginals({}, conditions_, options).log_evidence;
+    });
+    if (value) return *value;
+    throw LimitError("the evidence's probability needs more memory; raise memory_limit");
+  }
+
+  double log_partition() const {
+    return run([&](const Engine& engine, const QueryOptions& options) {
+      return engine.log_partition(conditions_, options);
+    });
+  }
+
+  std::tuple<double, double, double> cost(Question question) const {
+    const Cost cost = run([&](const Engine& engine, const QueryOptions& options) {
+      return engine.cost(question, targets_, conditions_, options);
+    });
+    return {cost.bytes, cost.operations, cost.largest_table};
+  }
+
+ private:
+  template <class Ask>
+  std::invoke_result_t<Ask, Engine, QueryOptions> run(Ask ask) const {
+    const Engine& engine = bound_.engine();
+    return without_gil([&](Progress progress) {
+      return ask(engine, QueryOptions{memory_limit_, std::move(progress)});
+    });
+  }
+
+  template <class Result>
+  Answer<Result> answer(Result (Engine::*ask)(std::span<const VertexId>, const Conditions&,
+                                              const QueryOptions&) const) const {
+    return {bound_, run([&](const Engine& engine, const QueryOptions& options) {
+              return (engine.*ask)(targets_, conditions_, options);
+            })};
+  }
+
+  BoundModel bound_;
+  std::vector<VertexId> targets_;
+  Conditions conditions_;
+  double memory_limit_ = default_memory_limit();
+};
+
+}  // namespace
+
+void bind_queries(nb::module_& module) {
+  nb::enum_<Question>(module, "Question")
+      .value("MARGINALS", Question::kMarginals)
+      .value("JOINT", Question::kJoint)
+      .value("MOST_PROBABLE", Question::kMostProbable);
+  using nb::handle;
+  nb::class_<Request>(module, "Request")
+      .def(nb::init<const BoundModel&, handle, handle, handle, handle, handle>(), nb::arg(), kAny,
+           kAny, kAny, kAny, kAny)
+      .def("marginals", &Request::marginals)
+      .def("joint", &Request::joint)
+      .def("most_probable", &Request::most_probable)
+      .def("marginals_by_row", &Request::marginals_by_row, kAny)
+      .def("log_evidence", &Request::log_evidence)
+      .def("log_partition", &Request::log_partition)
+      .def("cost", &Request::cost);
+}
+
+}  // namespace hyperdo::python

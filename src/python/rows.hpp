@@ -1,0 +1,11 @@
+#pragma once
+
+#include "hyperdo/infer/query.hpp"
+#include "python/values.hpp"
+
+namespace hyperdo::python {
+
+/// Evidence from a pandas data frame, or from a list of mappings of variables to states.
+EvidenceRows to_rows(const Model& model, nb::handle rows);
+
+}  // namespace hyperdo::python
