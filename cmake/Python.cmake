@@ -20,6 +20,7 @@ target_include_directories(_core PRIVATE src)
 target_compile_definitions(_core PRIVATE HYPERDO_VERSION="${PROJECT_VERSION}")
 target_compile_options(_core PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(_core PRIVATE hyperdo fmt::fmt)
+target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 
 nanobind_add_stub(_core_stub MODULE _core OUTPUT ${extension_folder}/_core.pyi
   PYTHON_PATH ${extension_folder} DEPENDS _core)
