@@ -23,6 +23,8 @@ namespace fs = std::filesystem;
 using Stream = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
 
 constexpr unsigned kChunk = 1U << 16;
+/// Past this much, gzip data is measured before it is kept, so a refusal takes little memory.
+constexpr unsigned kUnmeasured = 512 * kChunk;
 
 [[noreturn]] void cannot(std::string_view verb, const fs::path& path, std::string_view reason) {
   throw InputError(as_utf8(fmt::format("cannot {} {}: {}", verb, path.string(), reason)));
@@ -32,6 +34,16 @@ std::string system_reason() { return std::generic_category().message(errno); }
 
 void require(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+void check_status(const Stream& stream, const fs::path& path) {
+  int status = Z_OK;
+  gzerror(stream.get(), &status);
+  if (status == Z_OK) return;
+  if (status == Z_ERRNO) cannot("read", path, system_reason());
+  cannot("read", path,
+         fmt::format("the gzip data is {}; copy or download the file again",
+                     status == Z_BUF_ERROR ? "cut short" : "damaged"));
 }
 
 /// A file that is removed however its writing ends.
@@ -72,25 +84,26 @@ std::string read_file(const fs::path& path, const Progress& progress, std::size_
   const std::size_t stored = fs::is_regular_file(path, no_size) ? fs::file_size(path, no_size) : 0;
   check_size(stored);
 
-  std::string bytes;
-  bytes.reserve(stored + kChunk);
   Reporter reporter(progress, "reading");
-  for (int count = kChunk; count == kChunk;) {
-    const std::size_t size = bytes.size();
-    bytes.resize(size + kChunk);
-    count = gzread(stream.get(), bytes.data() + size, kChunk);
-    int status = Z_OK;
-    gzerror(stream.get(), &status);
-    if (status == Z_ERRNO) cannot("read", path, system_reason());
-    if (status != Z_OK) {
-      cannot("read", path,
-             fmt::format("the gzip data is {}; copy or download the file again",
-                         status == Z_BUF_ERROR ? "cut short" : "damaged"));
-    }
-    bytes.resize(size + count);
-    check_size(bytes.size());
+  std::string chunk(kChunk, '\0');
+  // Empty at the end of the file.
+  const auto next_chunk = [&] {
+    const int count = gzread(stream.get(), chunk.data(), kChunk);
+    check_status(stream, path);
+    check_size(gztell(stream.get()));
     reporter.report(stored == 0 ? 0
                                 : std::min(1.0, double(gzoffset(stream.get())) / double(stored)));
+    return std::string_view(chunk.data(), count);
+  };
+  std::string bytes;
+  bytes.reserve(stored);
+  for (auto piece = next_chunk(); !piece.empty(); piece = next_chunk()) {
+    bytes += piece;
+    if (stored != 0 && bytes.size() == kUnmeasured && gzdirect(stream.get()) == 0) {
+      while (!next_chunk().empty()) continue;
+      bytes.reserve(gztell(stream.get()));
+      if (gzseek(stream.get(), kUnmeasured, SEEK_SET) < 0) cannot("read", path, system_reason());
+    }
   }
   return bytes;
 }

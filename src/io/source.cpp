@@ -1,12 +1,26 @@
 #include "io/source.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <utility>
 
 #include "hyperdo/io/limits.hpp"
 #include "io/utf8.hpp"
 
 namespace hyperdo {
+namespace {
+
+/// Makes a message that quotes the input valid UTF-8, and spells out what would be invisible.
+std::string printable(std::string_view message) {
+  std::string text;
+  for (const char c : as_utf8(message)) {
+    text += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\x{:02x}", static_cast<int>(c))
+                                                : std::string(1, c);
+  }
+  return boost::algorithm::replace_all_copy(text, "\u00A0", "<non-breaking space>");
+}
+
+}  // namespace
 
 bool is_keyword(std::string_view word, std::string_view keyword) {
   return std::ranges::equal(word, keyword, {},
@@ -59,7 +73,7 @@ Model Source::model(std::vector<Variable> variables, std::vector<Potential> pote
 }
 
 std::string Source::located(const char* place, std::string_view message) const {
-  if (place == nullptr) return as_utf8(fmt::format("{}: {}", name_, message));
+  if (place == nullptr) return printable(fmt::format("{}: {}", name_, message));
   std::size_t line = 1;
   std::size_t column = 1;
   for (const char* c = begin(); c != place; ++c) {
@@ -70,7 +84,7 @@ std::string Source::located(const char* place, std::string_view message) const {
       ++column;
     }
   }
-  return as_utf8(fmt::format("{}:{}:{}: {}", name_, line, column, message));
+  return printable(fmt::format("{}:{}:{}: {}", name_, line, column, message));
 }
 
 void Source::report(const char* place) {

@@ -118,6 +118,7 @@ TEST(Bif, RefusesBadDeclarations) {
   refused(" \n", "f: the file is empty");
   refused("a, b\n1, 2", "f: there is no variable block");
   refused("varible x { }", "f:1:11: this brace belongs to no block");
+  refused("variable x { type\u00A0\x1B }", "found 'type<non-breaking space>\\x1b'");
   refused("/* open", "f:1:1: this comment has no closing */");
   refused("variable x { type continuous; }", "not 'continuous'");
   refused("variable x { }", "f:1:10: variable 'x' has no states");

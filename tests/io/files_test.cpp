@@ -59,6 +59,14 @@ TEST(Files, RefusesGzipThatIsCutShortDamagedOrTooLarge) {
   EXPECT_THAT([&] { read_file(path, {}, 200'000); }, fails_with<LimitError>("more than 200 kB"));
 }
 
+TEST(Files, ReadsGzipThatIsLargeEnoughToBeMeasuredFirst) {
+  const Folder folder;
+  std::string text;
+  for (int i = 0; i < 3500; ++i) text += std::to_string(i) + std::string(10'000, ' ');
+  write_file(folder.path() / "large.gz", text, true);
+  EXPECT_TRUE(read_file(folder.path() / "large.gz") == text);
+}
+
 TEST(Files, AFailedSaveLeavesTheOldFileAndNothingElse) {
   const Folder folder;
   const fs::path path = folder.file("m.bif", "old");
