@@ -49,7 +49,7 @@ class BifReader {
       scanner_.expect('{');
       scanner_.skip_block();
     } else if (word == "{" || word == "}") {
-      source_.fail(word.data(),
+      source_.fail(place_of(word),
                    "this brace belongs to no block. A block starts with 'network NAME', 'variable "
                    "NAME' or 'probability (...)', and a name with spaces goes in double quotes");
     }
@@ -89,7 +89,7 @@ class BifReader {
       } else if (is_keyword(word, "type") && variable.states.size() == 0) {
         read_type(variable);
       } else {
-        source_.fail(word.data(), "expected one type, a property or '}}' but found {}",
+        source_.fail(place_of(word), "expected one type, a property or '}}' but found {}",
                      shown(word));
       }
     }
@@ -103,8 +103,8 @@ class BifReader {
 
   void read_type(BifVariable& variable) {
     if (const std::string_view type = scanner_.word(); !is_keyword(type, "discrete")) {
-      source_.fail(type.data(), "variable '{}' must have the type discrete, not {}", variable.name,
-                   shown(type));
+      source_.fail(place_of(type), "variable '{}' must have the type discrete, not {}",
+                   variable.name, shown(type));
     }
     scanner_.expect('[');
     const char* place = scanner_.place();

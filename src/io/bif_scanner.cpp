@@ -75,7 +75,7 @@ bool BifScanner::accept(char mark) {
 void BifScanner::expect(char mark) {
   if (accept(mark)) return;
   const std::string_view found = word();
-  source_.fail(found.data(), "expected '{}' but found {}", mark, shown(found));
+  source_.fail(place_of(found), "expected '{}' but found {}", mark, shown(found));
 }
 
 std::string_view BifScanner::word() {
@@ -104,7 +104,7 @@ const char* BifScanner::closing_quote(const char* opening, bool same_line) const
 std::string_view BifScanner::name() {
   if (!at_name()) {
     const std::string_view found = word();
-    source_.fail(found.data(), "expected a name but found {}", shown(found));
+    source_.fail(place_of(found), "expected a name but found {}", shown(found));
   }
   if (*cursor_ != '"') return word();
   const char* close = closing_quote(cursor_, true);

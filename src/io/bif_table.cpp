@@ -23,17 +23,17 @@ std::vector<double> BifTableReader::read(const char* block,
   while (!scanner_.accept('}')) {
     const std::string_view word = scanner_.word();
     if (word == "(") {
-      read_row(word.data());
+      read_row(place_of(word));
     } else if (const bool is_table = is_keyword(word, "table");
                is_table || is_keyword(word, "default")) {
       Numbers& numbers = is_table ? table_ : default_;
-      numbers.place = word.data();
+      numbers.place = place_of(word);
       numbers.values.clear();
-      read_numbers(word.data(), is_table ? size : width, numbers.values);
+      read_numbers(place_of(word), is_table ? size : width, numbers.values);
     } else if (is_keyword(word, "property")) {
       scanner_.skip_property();
     } else {
-      source_.fail(word.data(), "expected a row, table, default, property or '}}' but found {}",
+      source_.fail(place_of(word), "expected a row, table, default, property or '}}' but found {}",
                    shown(word));
     }
   }

@@ -64,7 +64,7 @@ void write_all(int descriptor, std::string_view bytes, bool gzipped, const Progr
   for (std::size_t done = 0; done < bytes.size(); done += kChunk) {
     const std::string_view chunk = bytes.substr(done, kChunk);
     require(gzfwrite(chunk.data(), 1, chunk.size(), stream.get()) == chunk.size());
-    reporter.report(double(done) / double(bytes.size()));
+    reporter.report(static_cast<double>(done) / static_cast<double>(bytes.size()));
   }
   require(gzflush(stream.get(), Z_FINISH) == Z_OK);
   require(fsync(descriptor) == 0);
@@ -77,8 +77,9 @@ std::string read_file(const fs::path& path, const Progress& progress, std::size_
   if (!stream) cannot("read", path, system_reason());
   const auto check_size = [&](std::size_t size) {
     if (size <= max_bytes) return;
-    throw LimitError(as_utf8(fmt::format("{} holds more than {}, the limit for a file",
-                                         path.string(), format_bytes(double(max_bytes)))));
+    throw LimitError(
+        as_utf8(fmt::format("{} holds more than {}, the limit for a file", path.string(),
+                            format_bytes(static_cast<double>(max_bytes)))));
   };
   std::error_code no_size;  // A pipe has none.
   const std::size_t stored = fs::is_regular_file(path, no_size) ? fs::file_size(path, no_size) : 0;
@@ -92,7 +93,8 @@ std::string read_file(const fs::path& path, const Progress& progress, std::size_
     check_status(stream, path);
     check_size(gztell(stream.get()));
     reporter.report(stored == 0 ? 0
-                                : std::min(1.0, double(gzoffset(stream.get())) / double(stored)));
+                                : std::min(1.0, static_cast<double>(gzoffset(stream.get())) /
+                                                    static_cast<double>(stored)));
     return std::string_view(chunk.data(), count);
   };
   std::string bytes;

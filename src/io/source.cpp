@@ -48,7 +48,7 @@ std::size_t Source::count(std::string_view word, std::string_view what) const {
   std::size_t value = 0;
   const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
   if (error != std::errc() || stop != word.data() + word.size()) {
-    fail(word.data(), "expected {}, a whole number, but found {}", what, shown(word));
+    fail(place_of(word), "expected {}, a whole number, but found {}", what, shown(word));
   }
   return value;
 }
@@ -97,12 +97,12 @@ void Source::refuse_entry(std::string_view word) const {
   double value = 0;
   const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
   if (word.empty() || stop != word.data() + word.size()) {
-    fail(word.data(), "expected a number such as 0.25 or 1e-3, but found {}", shown(word));
+    fail(place_of(word), "expected a number such as 0.25 or 1e-3, but found {}", shown(word));
   }
   if (error == std::errc::result_out_of_range) {
-    fail(word.data(), "{} is outside the range of numbers, about 1e-323 to 1e+308", shown(word));
+    fail(place_of(word), "{} is outside the range of numbers, about 1e-323 to 1e+308", shown(word));
   }
-  fail(word.data(), "the table has {}; entries must be finite and not negative", shown(word));
+  fail(place_of(word), "the table has {}; entries must be finite and not negative", shown(word));
 }
 
 }  // namespace hyperdo

@@ -22,6 +22,9 @@ constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 /// Compares with a `keyword` in lower case, ignoring the case of `word`.
 bool is_keyword(std::string_view word, std::string_view keyword);
 
+/// Where a piece of the input starts.
+constexpr const char* place_of(std::string_view piece) { return piece.data(); }
+
 /// A piece of the input for a message: in quotes and cut short, or "the end of the file" if empty.
 std::string shown(std::string_view piece);
 

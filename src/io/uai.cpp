@@ -22,13 +22,13 @@ class UaiReader {
     const std::string_view kind = scanner_.word();
     const bool bayes = is_keyword(kind, "bayes");
     if (!bayes && !is_keyword(kind, "markov")) {
-      source_.fail(kind.data(), "a UAI file starts with BAYES or MARKOV, not {}", shown(kind));
+      source_.fail(place_of(kind), "a UAI file starts with BAYES or MARKOV, not {}", shown(kind));
     }
     read_sizes();
     for (std::size_t left = scanner_.count("the number of tables"); left > 0; --left) read_scope();
     for (Potential& factor : factors_) read_table(factor);
     if (const std::string_view extra = scanner_.word(); !extra.empty()) {
-      source_.fail(extra.data(), "{} comes after the last of the {} tables; check the counts",
+      source_.fail(place_of(extra), "{} comes after the last of the {} tables; check the counts",
                    shown(extra), factors_.size());
     }
     if (bayes && is_network()) direct_factors();
