@@ -31,8 +31,9 @@ FLAGS = [
 
 def unit_of(file: Path) -> Path:
     """The folder whose translation unit holds `file`. Public headers go with their layer."""
-    folder = file.parent.relative_to(ROOT)
-    return Path("src", *folder.parts[2:]) if folder.parts[0] == "include" else folder
+    public = ROOT / "include/hyperdo"
+    is_public = file.is_relative_to(public)
+    return ROOT / "src" / file.parent.relative_to(public) if is_public else file.parent
 
 
 def run_together(files: list[Path]) -> subprocess.CompletedProcess[str]:

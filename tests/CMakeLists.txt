@@ -12,10 +12,18 @@ target_link_libraries(test_support PUBLIC hyperdo fmt::fmt hwy::hwy GTest::gmock
 # The tests' own code is quicker to compile than to optimise.
 target_compile_options(test_support INTERFACE -O0 PRIVATE -O1)
 
+# GoogleTest's headers take longer to parse than most tests, so they are compiled once.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(test_headers PRIVATE test_support)
+target_precompile_headers(test_headers PRIVATE
+  <gmock/gmock.h> <gtest/gtest.h> <filesystem> <random>)
+
 foreach(layer IN LISTS layers)
   set(sources ${test_sources})
   list(FILTER sources INCLUDE REGEX "^${layer}/")
   add_executable(${layer}_test ${sources})
   target_link_libraries(${layer}_test PRIVATE test_support)
+  target_precompile_headers(${layer}_test REUSE_FROM test_headers)
   add_test(NAME ${layer} COMMAND ${layer}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()

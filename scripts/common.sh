@@ -1,0 +1,50 @@
+# Shared by the scripts in this folder. Every step does nothing if it has been done.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+export PATH="$PWD/.venv/bin:$PATH"
+export CXX="${CXX:-g++}" CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_GENERATOR=Ninja
+export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+
+install_debian() {
+  local package missing=() root=(env DEBIAN_FRONTEND=noninteractive)
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || root=(sudo "${root[@]}")
+  echo "Installing ${missing[*]}"
+  "${root[@]}" apt-get update -qq
+  "${root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs the pinned packages of one requirements file into .venv.
+install_python() {
+  local stamp=".venv/$(basename "$1")"
+  cmp -s "$1" "$stamp" && return 0
+  echo "Installing $1 into .venv"
+  [[ -x .venv/bin/pip ]] || /usr/bin/python3 -m venv .venv
+  .venv/bin/pip install --quiet --disable-pip-version-check --requirement "$1"
+  cp "$1" "$stamp"
+}
+
+install_build_tools() {
+  install_debian ca-certificates ccache cmake g++ ninja-build python3-dev python3-venv \
+    libboost1.81-dev libcli11-dev libfmt-dev libhwy-dev libtbb-dev nlohmann-json3-dev zlib1g-dev
+  install_python scripts/requirements.txt
+}
+
+install_test_tools() {
+  install_debian clang-format-14 clang-tidy-19 libgmock-dev libgtest-dev
+  install_python scripts/requirements-test.txt
+}
+
+# Builds in build/, with any further CMake options, and puts the command and package in .venv.
+build() {
+  cmake -S . -B build --log-level=WARNING -DHYPERDO_PYTHON=ON \
+    -DPython_EXECUTABLE="$PWD/.venv/bin/python" "$@"
+  cmake --build build
+  ln -sf ../../build/hyperdo .venv/bin/hyperdo
+  echo "$PWD/python" >"$(python -c 'import site; print(site.getsitepackages()[0])')/hyperdo.pth"
+}
