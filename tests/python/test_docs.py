@@ -1,9 +1,7 @@
-"""The examples in the README and docs/ do what they say."""
+"""The examples in the README and docs/ do what they say. tests/cli runs the commands."""
 
 import doctest
 import re
-import shlex
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -36,17 +34,6 @@ def test_python(page):
     session = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     assert runner.run(session).failed == 0
-
-
-@pages_with("console")
-def test_commands(page, hyperdo):
-    text = "".join(blocks(page, "console"))
-    for line, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
-        program, *words = shlex.split(line)
-        assert program == "hyperdo"
-        result = subprocess.run([hyperdo.path, *words], capture_output=True, text=True, check=True)
-        # What follows depends on the machine and the planner.
-        assert result.stdout.split("Cost of")[0] == expected.split("Cost of")[0]
 
 
 @pages_with("(?:cpp|cmake)")

@@ -17,8 +17,8 @@ from hyperdo import _progress
 def long_work(grid):
     """Takes minutes, in little memory, unless it is interrupted."""
     model = grid(16)
-    rows = [{f"v{i}_{i}": row >> i & 1 for i in range(16)} for row in range(20_000)]
-    return lambda: model.query_rows(rows + [{}], "v3_9")
+    rows = [{f"v0_{i}": row >> i & 1 for i in range(16)} for row in range(20_000)]
+    return lambda: model.query_rows(rows, "v3_9")
 
 
 def run_python(code):
