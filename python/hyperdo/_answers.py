@@ -230,7 +230,7 @@ class RowMarginals(Answer[str, "Array"]):
         return dict(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each row of evidence, with its index, and a column for each (variable, state)."""
+        """The rows of evidence, with their index, and a column for each (variable, state)."""
         import pandas as pd
 
         columns = pd.MultiIndex.from_tuples(self._pairs(self), names=["variable", "state"])

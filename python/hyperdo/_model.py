@@ -36,7 +36,7 @@ _TWO_QUESTIONS = "joint and most_probable are different questions; ask one at a 
 
 
 class Cost(NamedTuple):
-    """What a query would take: bytes at the peak, multiply-adds, and the largest table's entries."""
+    """What a query would take: bytes at the peak, multiply-adds, and its largest table's size."""
 
     bytes: float
     operations: float

@@ -33,7 +33,7 @@ std::optional<double> real_value(nb::handle value) {
 }  // namespace
 
 nb::str to_python(std::string_view text) {
-  return owned<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+  return owned<nb::str>(PyUnicode_DecodeUTF8(text.data(), text.size(), "backslashreplace"));
 }
 
 ListOf<nb::str> to_python(std::span<const std::string> texts) {

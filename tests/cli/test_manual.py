@@ -2,11 +2,14 @@ import re
 import shlex
 from pathlib import Path
 
-MANUAL = Path(__file__).parents[2] / "docs/command-line.md"
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_manual_shows_real_output(hyperdo):
-    sessions = re.findall(r"^\$ hyperdo (.*)\n((?:(?!\$|```).*\n)*)", MANUAL.read_text("utf-8"), re.M)
+    manual = "".join(
+        page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    )
+    sessions = re.findall(r"^\$ hyperdo (.*)\n((?:(?!\$|```).*\n)*)", manual, re.M)
     assert sessions
     for line, expected in sessions:
         output = hyperdo.text(*shlex.split(line))

@@ -71,5 +71,3 @@ def test_ctrl_c_leaves_no_partial_file(hyperdo, long_chain, tmp_path):
     assert set(tmp_path.iterdir()) <= {long_chain, output}
     if output.exists():
         assert hyperdo.text("show", output).startswith("10,000 variables")
-
-

@@ -87,7 +87,9 @@ def test_several_records_of_evidence_are_one_batch(hyperdo, tmp_path):
     path.write_text("3\n1 1 0\n2 0 1 1 1\n0\n")
     words = ["query", STONES, "--evidence", path]
     rows = hyperdo.json(*words, "success")["rows"]
-    assert [row["marginals"]["success"]["yes"] for row in rows] == approx([0.78, 55 / 80, 562 / 700])
+    assert [row["marginals"]["success"]["yes"] for row in rows] == approx(
+        [0.78, 55 / 80, 562 / 700]
+    )
     rows = hyperdo.json(*words, "--log-evidence")["rows"]
     assert [math.exp(row["log_evidence"]) for row in rows] == approx([0.5, 80 / 700, 1])
     assert "3 records" in hyperdo.error(2, *words, "--joint")

@@ -49,7 +49,7 @@ def test_a_distribution_takes_any_spelling_of_a_state(confounded):
 
 
 def test_a_joint_reads_alike_in_every_form():
-    model = hd.Model({"a": [0, 1], "b": "x y z".split()}, [([], ["a", "b"], [1, 2, 3, 4, 5, 5])])
+    model = hd.Model({"a": [0, 1], "b": list("xyz")}, [([], ["a", "b"], [1, 2, 3, 4, 5, 5])])
     answer = model.query(["b", "a"], joint=True)
     assert answer.targets == ("b", "a")
     assert answer["y", 1] == answer.to_array()[1, 1] == approx(0.25)
