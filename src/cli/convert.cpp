@@ -9,7 +9,7 @@
 namespace hyperdo::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(
+constexpr std::string_view kConvertExamples = R"(
   hyperdo convert examples/kidney_stones.json kidney_stones.bif
   hyperdo convert kidney_stones.bif kidney_stones.json.gz)";
 
@@ -20,7 +20,7 @@ void convert(Arguments& arguments) {
   std::string output;
   arguments.add("INPUT", &input, "A .json, .bif or .uai file, gzipped or not");
   arguments.add("OUTPUT", &output, "The file to write or replace; its extension names the format");
-  arguments.parse(kExamples);
+  arguments.parse(kConvertExamples);
 
   Saved saved{load(input, terminal_progress()), output, {}};
   with_clean_stop(

@@ -13,19 +13,20 @@
 namespace hyperdo::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(
+constexpr std::string_view kQueryExamples = R"(
   hyperdo query examples/kidney_stones.json success --given treatment=open   # seeing
   hyperdo query examples/kidney_stones.json success --do treatment=open      # doing
   hyperdo query examples/example2.json d e --joint --do c=yes --given b=no --json)";
 
 /// Nobody reads more, and as text a large joint takes many times the memory of its numbers.
-constexpr std::size_t kMostRows = 1'000'000;
+constexpr std::size_t kMostQueryRows = 1'000'000;
 
 std::string answer(const Request& request, bool as_json) {
   const auto& [model, question, targets, conditions, rows, options] = request;
   const Engine engine(model);
   const auto shown = [&](const auto& result) {
-    return as_json ? to_json(request.model, result) : to_text(request.model, result, kMostRows);
+    return as_json ? to_json(request.model, result)
+                   : to_text(request.model, result, kMostQueryRows);
   };
   if (rows) return shown(engine.marginals_by_row(targets, *rows, conditions, options));
   if (question == Question::kJoint) return shown(engine.joint(targets, conditions, options));
@@ -51,7 +52,7 @@ void query(Arguments& arguments) {
   arguments.add("--log-evidence", &log_evidence, "Ask only for the probability of the evidence");
   arguments.add("--log-partition", &log_partition,
                 "Ask for a Markov network's log partition function");
-  arguments.parse(kExamples);
+  arguments.parse(kQueryExamples);
 
   const bool about_targets = typed.joint || typed.most_probable || !typed.targets.empty();
   if (log_evidence && log_partition) {

@@ -13,11 +13,11 @@
 namespace hyperdo::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(
+constexpr std::string_view kShowExamples = R"(
   hyperdo show examples/example2.json
   hyperdo show examples/example2.json e --do c=yes   # the redirected model, and that query's cost)";
 
-constexpr std::size_t kMostRows = 40;
+constexpr std::size_t kMostShowRows = 40;
 
 }  // namespace
 
@@ -26,7 +26,7 @@ void show(Arguments& arguments) {
   bool all = false;
   typed.add_to(arguments);
   arguments.add("--all", &all, "Print long lists whole");
-  arguments.parse(kExamples);
+  arguments.parse(kShowExamples);
 
   const auto [model, question, targets, conditions, rows, options] = typed.resolve();
   if (rows) {
@@ -40,7 +40,8 @@ void show(Arguments& arguments) {
   if (has_conditions || question != Question::kMarginals || !typed.targets.empty()) {
     summary.question = "this query";
   }
-  print(arguments.wants_json() ? to_json(summary) : to_text(summary, all ? kAllRows : kMostRows));
+  print(arguments.wants_json() ? to_json(summary)
+                               : to_text(summary, all ? kAllRows : kMostShowRows));
 }
 
 }  // namespace hyperdo::cli

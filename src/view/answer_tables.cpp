@@ -51,6 +51,7 @@ Grid grid_of(const Model& model, const Marginals& answer) {
 
 Grid grid_of(const Model& model, const Joint& answer) {
   std::vector<view::Column> columns;
+  columns.reserve(answer.targets.size() + 1);
   for (const VertexId target : answer.targets) columns.push_back({model.name(target)});
   columns.push_back({"probability", true});
   const auto row = [&](std::size_t entry) {

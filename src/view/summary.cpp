@@ -44,7 +44,7 @@ struct Facts {
 
 std::string totals(const Facts& facts) {
   const auto entries = static_cast<double>(facts.entry_count);
-  const std::string text = fmt::format(
+  std::string text = fmt::format(
       "{}, {}, {}, {} table entries ({})", counted(facts.model.variable_count(), "variable"),
       counted(facts.factors.size(), "chain component"), counted(facts.hyperedge_count, "hyperedge"),
       format_count(entries), format_bytes(entries * sizeof(double)));

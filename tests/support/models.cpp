@@ -22,7 +22,7 @@ Model example2() {
 
 std::optional<std::filesystem::path> shared_folder() {
   const char* setting = std::getenv("HYPERDO_SHARED");
-  const std::filesystem::path folder = setting != nullptr ? setting : "../shared";
+  std::filesystem::path folder = setting != nullptr ? setting : "../shared";
   if (!std::filesystem::is_directory(folder)) return std::nullopt;
   return folder;
 }
