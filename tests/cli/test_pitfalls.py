@@ -3,7 +3,6 @@
 import math
 
 import pytest
-from pytest import approx
 
 
 def rows(*chances):
@@ -31,7 +30,7 @@ def confounded(write_model):
 )
 def test_interventions_with_evidence(hyperdo, confounded, target, conditions, expected):
     answer = hyperdo.json("query", confounded, target, *conditions.split())
-    assert answer["marginals"][target]["1"] == approx(expected)
+    assert answer["marginals"][target]["1"] == pytest.approx(expected)
 
 
 def test_evidence_against_an_intervention_is_impossible(hyperdo, confounded):
@@ -40,7 +39,9 @@ def test_evidence_against_an_intervention_is_impossible(hyperdo, confounded):
 
 def test_setting_a_collider_says_nothing_of_its_parents(hyperdo, write_model):
     model = write_model(("AB", "C", rows(0.1, 0.5, 0.7, 0.9)))
-    assert hyperdo.json("query", model, "A", "--do", "C=0")["marginals"]["A"]["1"] == approx(0.5)
+    assert hyperdo.json("query", model, "A", "--do", "C=0")["marginals"]["A"]["1"] == pytest.approx(
+        0.5
+    )
 
 
 @pytest.mark.parametrize("target", "ABC")
@@ -54,8 +55,8 @@ def test_many_observations_do_not_underflow(hyperdo, write_model):
     words = ["query", write_model(("", "C", rows(0.7)), *children), "C"]
     words += [f"--given=x{i}=1" for i in range(400)]
     answer = hyperdo.json(*words)
-    assert answer["marginals"]["C"]["1"] == approx(0.7)
-    assert answer["log_evidence"] / math.log(10) == approx(-339.794)
+    assert answer["marginals"]["C"]["1"] == pytest.approx(0.7)
+    assert answer["log_evidence"] / math.log(10) == pytest.approx(-339.794)
     assert "evidence: 1.607e-340" in hyperdo.text(*words)
 
 
@@ -93,7 +94,7 @@ def test_a_mistyped_state_gets_the_choices_and_a_suggestion(hyperdo, write_model
 
 def test_likelihood_evidence(hyperdo, write_model):
     answer = hyperdo.json("query", write_model(("", "A", rows(0.2))), "--likelihood", "A=.4,.6")
-    assert answer["marginals"]["A"]["1"] == approx(3 / 11)
+    assert answer["marginals"]["A"]["1"] == pytest.approx(3 / 11)
 
 
 @pytest.mark.parametrize("entries", ["1, 1, 1, -1", "1, 1, 1, NaN", "1, 1, 1, 1e999", "1, 1, 1"])

@@ -1,5 +1,4 @@
 import pytest
-from pytest import approx
 
 EXAMPLE = "examples/example2.json"
 
@@ -43,7 +42,7 @@ def test_a_converted_network_gives_the_same_answers(hyperdo, tmp_path, name):
     path = tmp_path / name
     assert hyperdo.json("convert", "examples/kidney_stones.json", path)["path"] == str(path)
     answer = hyperdo.json("query", path, "--do", "treatment=open")
-    assert answer["marginals"]["success"]["yes"] == approx(0.8325462)
+    assert answer["marginals"]["success"]["yes"] == pytest.approx(0.8325462)
 
 
 def test_convert_says_what_a_format_loses(hyperdo, tmp_path):
