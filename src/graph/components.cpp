@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <string>
 
+#include "core/disjoint_sets.hpp"
 #include "hyperdo/core/error.hpp"
 
 namespace hyperdo {
@@ -14,20 +14,12 @@ namespace {
 
 /// Names each vertex's component by its first member.
 std::vector<VertexId> first_members(const Hypergraph& graph) {
-  std::vector<VertexId> leader(graph.vertex_count());
-  std::iota(leader.begin(), leader.end(), VertexId(0));
-  const auto find = [&](VertexId vertex) {
-    while (leader[vertex] != vertex) vertex = leader[vertex] = leader[leader[vertex]];
-    return vertex;
-  };
+  DisjointSets sets(graph.vertex_count());
   for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
-    for (const VertexId vertex : graph.head(edge).subspan(1)) {
-      const VertexId a = find(graph.head(edge).front());
-      const VertexId b = find(vertex);
-      leader[std::max(a, b)] = std::min(a, b);
-    }
+    for (const VertexId vertex : graph.head(edge)) sets.join(graph.head(edge).front(), vertex);
   }
-  for (VertexId vertex; vertex < leader.size(); ++vertex) leader[vertex] = find(vertex);
+  std::vector<VertexId> leader(graph.vertex_count());
+  for (std::size_t i = 0; i < leader.size(); ++i) leader[i] = VertexId(sets.first(i));
   return leader;
 }
 

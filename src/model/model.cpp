@@ -103,7 +103,7 @@ Model::Model(std::vector<Variable> variables, std::vector<Potential> potentials)
     std::vector<double>& values = potentials[edge].table;
     check_table(data.graph, edge, values, setting_count(variables, data.graph.scope(edge)));
     const auto row_size = static_cast<std::size_t>(setting_count(variables, data.graph.head(edge)));
-    const bool zeros = std::ranges::find(values, 0.0) != values.end();
+    const auto zeros = static_cast<std::size_t>(std::ranges::count(values, 0.0));
     const bool normalised = rows_sum_to_one(values, row_size);
     data.tables.push_back({std::move(values), zeros, normalised});
   }

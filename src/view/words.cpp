@@ -10,7 +10,7 @@
 namespace hyperdo::view {
 
 std::string format_count(double count) {
-  if (std::isinf(count)) return "more than 1e+308";
+  if (std::isinf(count)) return "more than 1e+23";
   if (count >= 1e12) return fmt::format("{:.1e}", count);
   return fmt::format("{}", fmt::group_digits(static_cast<std::uint64_t>(std::round(count))));
 }

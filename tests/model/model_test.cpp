@@ -54,8 +54,8 @@ TEST(Model, KnowsWhichTablesAreNormalisedOrHaveZeros) {
   const HyperedgeId edge;
   EXPECT_TRUE(with_table({.1, .9, 1, 0}).is_normalised(edge));
   EXPECT_FALSE(with_table({.1, .9, 1, 1e-12}).is_normalised(edge));
-  EXPECT_TRUE(with_table({1, 1, 1, 0}).has_zeros(edge));
-  EXPECT_FALSE(with_table({1, 1, 1, 5e-324}).has_zeros(edge));
+  EXPECT_EQ(with_table({1, 0, 1, 0}).zero_count(edge), 2);
+  EXPECT_EQ(with_table({1, 1, 1, 5e-324}).zero_count(edge), 0);
 }
 
 TEST(Model, FindsStatesByLabelOrValueButNeverByPosition) {

@@ -73,7 +73,7 @@ TEST(Summary, ComparesACostOfAnySizeWithTheLimit) {
               AllOf(HasSubstr("1.5 kB, within the limit of 4 GB"), HasSubstr("1,234,567")));
   summary.cost = Cost{std::numeric_limits<double>::infinity(), 3e200, 1e100};
   EXPECT_THAT(to_text(summary),
-              AllOf(HasSubstr("more than 1e+308 B, past the limit"), HasSubstr("3.0e+200")));
+              AllOf(HasSubstr("more than 1e+24 B, past the limit"), HasSubstr("3.0e+200")));
   EXPECT_THAT(to_json(summary), AllOf(HasSubstr(R"("bytes": null, "operations": 3e+200)"),
                                       HasSubstr(R"("within_limit": false)")));
 }

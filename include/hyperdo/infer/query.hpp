@@ -45,7 +45,8 @@ struct QueryOptions {
 
 enum class Question : std::uint8_t { kMarginals, kJoint, kMostProbable };
 
-/// What a plan will take, known before it runs.
+/// What a plan will take, known before it runs. All is infinite if planning was abandoned, which it
+/// is when a table would need more than 1e24 bytes.
 struct Cost {
   /// Memory for tables at the peak, beside the model's own.
   double bytes = 0;

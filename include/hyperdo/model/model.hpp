@@ -50,7 +50,7 @@ class Model {
 
   /// Laid out over `graph().scope(edge)`.
   std::span<const double> table(HyperedgeId edge) const { return data_->tables[edge].values; }
-  bool has_zeros(HyperedgeId edge) const { return data_->tables[edge].has_zeros; }
+  std::size_t zero_count(HyperedgeId edge) const { return data_->tables[edge].zero_count; }
   /// Whether the table sums to one over the head, to rounding, for all values of the tail.
   bool is_normalised(HyperedgeId edge) const { return data_->tables[edge].is_normalised; }
 
@@ -63,7 +63,7 @@ class Model {
  private:
   struct Table {
     std::vector<double> values;
-    bool has_zeros = false;
+    std::size_t zero_count = 0;
     bool is_normalised = false;
   };
   struct Data {

@@ -1,0 +1,158 @@
+#include "hyperdo/infer/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+#include "infer/existence.hpp"
+#include "infer/plan_cache.hpp"
+#include "infer/readout.hpp"
+#include "infer/request.hpp"
+#include "infer/rows.hpp"
+
+namespace hyperdo {
+namespace {
+
+Goal goal_of(Question question) {
+  if (question == Question::kMarginals) return Goal::kMarginals;
+  return question == Question::kJoint ? Goal::kJoint : Goal::kMostProbable;
+}
+
+}  // namespace
+
+struct Engine::Cache {
+  explicit Cache(const Model& model) : plans(model), existence(model) {}
+
+  /// Gives up the evidence's probability if that alone is past the memory limit.
+  std::shared_ptr<const Plan> plan_for(Request& request, const QueryOptions& options) {
+    if (!(options.memory_limit > 0)) {
+      throw InputError(fmt::format("the memory limit is {}; give a positive number of bytes",
+                                   options.memory_limit));
+    }
+    auto plan = plans.get(request.shape, options.progress);
+    if (plan->fits(options.memory_limit) || !request.shape.wants_evidence ||
+        request.shape.targets.empty()) {
+      return plan;
+    }
+    request.shape.wants_evidence = false;
+    return plans.get(request.shape, options.progress);
+  }
+
+  /// Runs a query and, if it has an answer, calls `read` with its Readout.
+  template <class Read>
+  LogEvidence answer(Goal goal, std::span<const VertexId> targets, const Conditions& conditions,
+                     const QueryOptions& options, Read read) {
+    Request request = make_request(plans.model(), goal, targets, conditions);
+    const auto plan = plan_for(request, options);
+    plan->require_fit(options.memory_limit);
+    existence.require_if_possible(request, options);
+    Wide sum;
+    plan->run(request.values, options, [&](const auto& workspace) {
+      const Readout readout(plan->outputs(), request.values, workspace);
+      sum = readout.sum();
+      if (!sum.is_zero()) read(readout);
+    });
+    if (sum.is_zero()) {
+      require_distribution_if_affordable(request, options);
+      throw NoAnswerError(impossible_evidence(plans.model(), conditions));
+    }
+    if (request.shape.wants_evidence) return sum.log();
+    return request.has_evidence() ? LogEvidence() : 0.0;
+  }
+
+  /// For a query that fails either way: a model without a distribution is the better explanation.
+  void require_distribution_if_affordable(const Request& request, const QueryOptions& options) {
+    try {
+      existence.require(request, options);
+    } catch (const LimitError&) {
+      return;
+    }
+  }
+
+  PlanCache plans;
+  ExistenceCheck existence;
+};
+
+Engine::Engine(Model model) : model_(std::move(model)), cache_(std::make_shared<Cache>(model_)) {}
+
+Marginals Engine::marginals(std::span<const VertexId> targets, const Conditions& conditions,
+                            const QueryOptions& options) const {
+  Marginals result{{targets.begin(), targets.end()}, {}, {}, {}};
+  result.log_evidence =
+      cache_->answer(Goal::kMarginals, targets, conditions, options, [&](const auto& readout) {
+        result.starts = marginal_starts(model_, targets);
+        result.probabilities.resize(result.starts.back());
+        readout.marginals(result.probabilities.data());
+      });
+  return result;
+}
+
+RowMarginals Engine::marginals_by_row(std::span<const VertexId> targets, const EvidenceRows& rows,
+                                      const Conditions& conditions,
+                                      const QueryOptions& options) const {
+  for (const VertexId target : targets) require_known(model_, target);
+  check_rows(model_, rows);
+  cache_->existence.require(make_request(model_, Goal::kMarginals, targets, conditions), options);
+  RowMarginals result = marginals_of_rows(cache_->plans, targets, rows, conditions, options);
+  for (std::size_t row = 0; row < rows.row_count; ++row) {
+    if (std::isfinite(result.log_evidence[row])) continue;
+    throw NoAnswerError(fmt::format("row {}: {}", row + 1,
+                                    impossible_evidence(model_, with_row(conditions, rows, row))));
+  }
+  return result;
+}
+
+Joint Engine::joint(std::span<const VertexId> targets, const Conditions& conditions,
+                    const QueryOptions& options) const {
+  Joint result{{targets.begin(), targets.end()}, {}, {}};
+  result.log_evidence =
+      cache_->answer(Goal::kJoint, targets, conditions, options,
+                     [&](const auto& readout) { result.probabilities = readout.joint(); });
+  return result;
+}
+
+Explanation Engine::most_probable(std::span<const VertexId> targets, const Conditions& conditions,
+                                  const QueryOptions& options) const {
+  Explanation result;
+  result.log_evidence =
+      cache_->answer(Goal::kMostProbable, targets, conditions, options, [&](const auto& readout) {
+        result.settings = readout.maximiser(targets, model_.variable_count());
+        result.log_probability = std::min(0.0, (readout.maximum() / readout.sum()).log());
+      });
+  return result;
+}
+
+double Engine::log_partition(const Conditions& conditions, const QueryOptions& options) const {
+  const Hypergraph& graph = model_.graph();
+  for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
+    if (graph.tail(edge).empty()) continue;
+    throw InputError(fmt::format(
+        "only a Markov network has a partition function, and hyperedge {} ({}) has a tail. Ask for "
+        "the probability of the evidence instead",
+        edge + 1, describe(graph.names(), graph.hyperedge(edge))));
+  }
+  if (!conditions.intervention.empty()) {
+    throw InputError("a partition function takes no intervention; give those states as evidence");
+  }
+  const Request request = make_request(model_, Goal::kPartition, all_variables(model_), conditions);
+  const auto plan = cache_->plans.get(request.shape, options.progress);
+  Wide sum;
+  plan->run(request.values, options, [&](const auto& workspace) {
+    sum = Readout(plan->outputs(), request.values, workspace).sum();
+  });
+  if (!sum.is_zero()) return sum.log();
+  cache_->require_distribution_if_affordable(request, options);
+  throw NoAnswerError(impossible_evidence(model_, conditions));
+}
+
+Cost Engine::cost(Question question, std::span<const VertexId> targets,
+                  const Conditions& conditions, const QueryOptions& options) const {
+  Request request = make_request(model_, goal_of(question), targets, conditions);
+  return cache_->plan_for(request, options)->cost();
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,63 @@
+#include "infer/search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "infer/anneal.hpp"
+
+namespace hyperdo {
+namespace {
+
+/// How long to search for a run of `cycles`. A run of days is past the reach of any search, and
+/// should be refused at once.
+double budget_for(double cycles) { return cycles > 1e15 ? 1e8 : std::min(cycles, 3e9); }
+
+}  // namespace
+
+Ordering quick_ordering(const Network& network, double most_entries) {
+  std::minstd_rand unused;
+  return greedy_ordering(network, Rule::kWeightedFill, most_entries, 0, unused);
+}
+
+std::optional<ContractionTree> search_tree(const Network& network, Ordering start, double passes,
+                                           const Progress& progress) {
+  constexpr std::array kRules{Rule::kFill, Rule::kSize, Rule::kSweep, Rule::kWeightedFill};
+  Reporter reporter(progress, "planning");
+  std::minstd_rand random;
+  const double attempt_cycles = start.cycles;
+  Ordering best = std::move(start);
+  double spent = 0;
+  for (std::size_t attempt = 0;; ++attempt) {
+    const double budget = budget_for(tune("RESTART", 0.5) * passes * best.entries);
+    const bool untried_rules = attempt + 1 < kRules.size();
+    if (spent + attempt_cycles > budget && !(untried_rules && best.entries > 1e10)) break;
+    reporter.report(std::min(1.0, spent / budget));
+    Ordering next = greedy_ordering(
+        network, kRules[attempt % kRules.size()], std::min(best.entries, kHopelessEntries),
+        untried_rules ? 0 : tune("NOISE", 1.0) * uniform(random), random);
+    spent += next.cycles;
+    if (next.entries < best.entries) best = std::move(next);
+  }
+  if (std::isinf(best.entries)) return std::nullopt;
+
+  ContractionTree tree = bucket_tree(network, best.variables);
+  // Each round that helps shortens the run, and with it the time that is worth spending.
+  const double overhead = 50 * static_cast<double>(tree.nodes.size());
+  spent = 0;
+  for (double cycles = tree.cycles();;) {
+    const double budget = budget_for(tune("ANNEAL", 1.5) * passes * (cycles - overhead));
+    const double round = std::min(budget - spent, std::max(budget / 4, spent));
+    if (round < std::max({budget / 8, 4 * overhead, 2e4})) break;
+    ContractionTree next = anneal(network, tree, round, random, reporter);
+    spent += round;
+    if (const double next_cycles = next.cycles(); next_cycles < cycles) {
+      tree = std::move(next);
+      cycles = next_cycles;
+    }
+  }
+  return tree;
+}
+
+}  // namespace hyperdo
