@@ -27,7 +27,7 @@ struct Summary {
 /// Each list stops after `max_rows` items; the totals are always those of the whole model.
 std::string to_text(const Summary& summary, std::size_t max_rows = kAllRows);
 
-/// One line of JSON, with nothing left out. A cost beyond the range of a double is null.
+/// One line of JSON, with nothing left out. An infinite cost is null.
 std::string to_json(const Summary& summary);
 
 /// A model that was written to a file.
