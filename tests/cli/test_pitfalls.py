@@ -97,8 +97,16 @@ def test_likelihood_evidence(hyperdo, write_model):
     assert answer["marginals"]["A"]["1"] == pytest.approx(3 / 11)
 
 
-@pytest.mark.parametrize("entries", ["1, 1, 1, -1", "1, 1, 1, NaN", "1, 1, 1, 1e999", "1, 1, 1"])
-def test_a_bad_table_is_named(hyperdo, write_model, entries):
+@pytest.mark.parametrize(
+    ("entries", "place"),
+    [
+        ("1, 1, 1, -1", "hyperedge 1 (a => b)"),
+        ("1, 1, 1", "hyperedge 1 (a => b)"),
+        ("1, 1, 1, NaN", "model.json:1:"),
+        ("1, 1, 1, 1e999", "model.json:1:"),
+    ],
+)
+def test_a_bad_table_is_located(hyperdo, write_model, entries, place):
     model = write_model(("a", "b", ["ENTRIES"]))
     model.write_text(model.read_text().replace('"ENTRIES"', entries))
-    assert "hyperedge 1" in hyperdo.error(2, "query", model)
+    assert place in hyperdo.error(2, "query", model)
