@@ -65,6 +65,13 @@ TensorId Circuit::input(std::span<const Axis> axes, double density, bool varies)
 }
 
 TensorId Circuit::reciprocal(TensorId tensor) {
+  if (std::ranges::binary_search(inputs_, tensor)) {
+    // A slice of a table has gaps, which a copy closes.
+    Dimensions dimensions;
+    list_dimensions(tensor, kOne, dimensions);
+    for (Dimension& dimension : dimensions) dimension.is_kept = true;
+    tensor = emit(tensor, kOne, dimensions, scalar_layout(dimensions), Reduction::kSum);
+  }
   const Tensor source = tensors_[tensor];
   const TensorId out = add_tensor(source.axes, source.traits);
   operations_.push_back({tensor, kOne, out, true, {}, {}, {}, 4 * source.traits.entries});

@@ -70,7 +70,7 @@ class Circuit {
   /// Multiplies two tensors and reduces over every variable that is not in `kept`.
   TensorId contract(TensorId a, TensorId b, std::span<const std::uint32_t> kept,
                     Reduction reduction = Reduction::kSum);
-  /// `tensor` must be computed, not an input.
+  /// One over each entry, with zero for 1/0.
   TensorId reciprocal(TensorId tensor);
 
   /// From now on, lay out variables of higher rank faster. Those reduced last should rank highest.

@@ -10,9 +10,9 @@
 namespace hyperdo {
 namespace {
 
-/// How long to search for a run of `cycles`. A run of days is past the reach of any search, and
+/// How long to search for a run of `cycles`. A run of hours is past the reach of any search, and
 /// should be refused at once.
-double budget_for(double cycles) { return cycles > 1e15 ? 1e8 : std::min(cycles, 3e9); }
+double budget_for(double cycles) { return cycles > 1e13 ? 4e7 : std::min(cycles, 1e9); }
 
 }  // namespace
 

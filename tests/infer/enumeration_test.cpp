@@ -132,8 +132,15 @@ TEST(Enumeration, ExtremeMagnitudes) {
 TEST(Enumeration, TablesLargeEnoughForEveryKernelOnEveryTarget) {
   test::on_each_simd_target([] {
     check_models({.variables = 5, .fewest_states = 3, .most_states = 9, .largest_tail = 3}, 12);
-    check_models(
-        {.variables = 5, .fewest_states = 3, .most_states = 9, .zeros = 0.7, .normalised = 1}, 12);
+    check_models({.variables = 5,
+                  .fewest_states = 3,
+                  .most_states = 9,
+                  .largest_block = 1,
+                  .largest_tail = 3,
+                  .extra_hyperedges = 0,
+                  .zeros = 0.7,
+                  .normalised = 1},
+                 12);
     check_models({.variables = 12,
                   .fewest_states = 2,
                   .most_states = 2,
