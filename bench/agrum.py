@@ -7,6 +7,7 @@ import numpy as np
 from harness import timed
 
 Evidence = dict[str, str]
+Tables = dict[str, tuple[list[str], np.ndarray]]
 Timed = tuple[float, list[float]]
 
 
@@ -80,7 +81,7 @@ def do_query(network: Any, target: str, variable: str, state: str, setup: Setup)
     return result
 
 
-def binary_network(tables: dict[str, tuple[list[str], np.ndarray]]) -> Any:
+def binary_network(tables: Tables) -> Any:
     """From each variable's parents, and its table over them and then itself."""
     network = library().BayesNet()
     for name in tables:
@@ -90,3 +91,8 @@ def binary_network(tables: dict[str, tuple[list[str], np.ndarray]]) -> Any:
             network.addArc(parent, name)
         network.cpt(name).fillWith(table.ravel().tolist())
     return network
+
+
+def binary_queries(questions: list[tuple[Tables, str, Evidence]], setup: Setup) -> list[Timed]:
+    """Each question's network is built off the clock."""
+    return [timed(one_marginal, binary_network(t), v, seen, setup) for t, v, seen in questions]

@@ -1,7 +1,5 @@
 """Models that the benchmarks make for themselves."""
 
-import itertools
-
 import numpy as np
 
 import hyperdo as hd
@@ -27,7 +25,7 @@ def chain(length: int) -> hd.Model:
     )
 
 
-def layered_components(layers: int, width: int) -> list[list[Potential]]:
+def layered_components(count: int, width: int) -> list[list[Potential]]:
     """Components of 8 binary variables: a ring of pairs, two three-way terms, and 2 to 6 parents
     in the layer before, each in a pairwise or three-way hyperedge."""
     random = np.random.default_rng(0)
@@ -36,7 +34,7 @@ def layered_components(layers: int, width: int) -> list[list[Potential]]:
         return [names[i] for i in random.permutation(len(names))[:count]]
 
     components = []
-    for layer, column in itertools.product(range(layers), range(width)):
+    for layer, column in (divmod(i, width) for i in range(count)):
         own = [f"v{layer}_{column}_{i}" for i in range(8)]
         above = [f"v{layer - 1}_{c}_{i}" for c in range(width) for i in range(8)] if layer else []
         edges: list[tuple[list[str], list[str]]] = [([], [own[i - 1], own[i]]) for i in range(8)]

@@ -1,6 +1,7 @@
 """What every benchmark needs: public data, timing, capped processes and tables."""
 
 import gzip
+import math
 import multiprocessing
 import os
 import re
@@ -83,6 +84,9 @@ def figure(value: float) -> str:
 
 
 def versus(ours: float, theirs: float) -> str:
+    """A peer that failed took infinitely long."""
+    if theirs == math.inf:
+        return f"{figure(ours * 1e3)} / failed"
     return f"{figure(ours * 1e3)} / {figure(theirs * 1e3)} = **{figure(theirs / ours)}×**"
 
 

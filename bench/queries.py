@@ -81,6 +81,10 @@ def all_marginals(path: str, rows: Sequence[Evidence]) -> list[Timed]:
     return [(seconds, flat(marginals)) for seconds, marginals in results]
 
 
+def one_marginal(model: hd.Model, target: str, **conditions: Evidence) -> list[float]:
+    return list(model.query([target], **conditions)[target].values())
+
+
 def compared(ours: Sequence[Timed], theirs: Sequence[Sequence[Timed]]) -> Pair:
     """Our median, and that of the peer's best setup, once all the answers agree."""
     for results in theirs:
@@ -136,10 +140,7 @@ def do_and_load() -> None:
         peer = agrum.library().loadBN(network.path)
         drawn = [network.do_query() for _ in range(10 * REPEATS)]
         queries = {query[:2]: query for query in drawn}.values()  # No plan is used twice.
-        ours = [
-            timed(lambda t, v, s: list(model.query([t], do={v: s})[t].values()), *query)
-            for query in queries
-        ]
+        ours = [timed(one_marginal, model, t, do={v: s}) for t, v, s in queries]
         theirs = [[agrum.do_query(peer, *q, setup) for q in queries] for setup in agrum.SETUPS]
         loads = [
             median(timed(load, network.path)[0] for _ in range(REPEATS))
@@ -182,9 +183,7 @@ def hard_network(name: str) -> None:
     peer_seconds = median([run[0][0][0] if run else math.inf for run in theirs] or [math.inf])
     row(
         name,
-        versus(seconds, peer_seconds)
-        if peer_seconds < math.inf
-        else f"{figure(seconds * 1e3)} / failed",
+        versus(seconds, peer_seconds),
         megabytes(max(peak for _, peak in ours)),
         megabytes(max(run[1] for _, run in finished)) if finished else "",
         f"{len(finished)} of {REPEATS}",
@@ -199,26 +198,27 @@ def hard() -> None:
 
 
 def layered() -> None:
-    components = generated.layered_components(layers=25, width=5)
-    potentials = [potential for component in components for potential in component]
-    names = sorted({name for _, head, _ in potentials for name in head})
-    model = hd.Model({name: ["0", "1"] for name in names}, potentials)
-    draw = random.Random(0)
-    ours: list[Timed] = []
-    theirs: list[list[Timed]] = [[] for _ in agrum.SETUPS]
-    for _ in range(2 * REPEATS + 1):
-        target, variable, *seen = draw.sample(names, 12)
-        do, given = {variable: draw.choice("01")}, {name: draw.choice("01") for name in seen}
-        seconds, answer = timed(
-            lambda t, **kw: model.query([t], **kw)[t], target, do=do, given=given
-        )
-        ours.append((seconds, list(answer.values())))
-        tables = [generated.as_conditionals(component, do) for component in components]
-        peer = agrum.binary_network({name: t for part in tables for name, t in part.items()})
-        for results, setup in zip(theirs, agrum.SETUPS, strict=True):
-            results.append(timed(agrum.one_marginal, peer, target, do | given, setup))
-    header("A layered hypergraph of 1,000 variables", "Work", "hyperdo / pyAgrum, ms")
-    row("A do-query given 10 variables, cold", versus(*compared(ours, theirs)))
+    title = "1,000 variables in layered components: a do-query given 10 variables, cold"
+    header(title, "Components in a layer", "hyperdo / pyAgrum, ms")
+    for width in (2, 3, 5):
+        components = generated.layered_components(125, width)
+        potentials = [potential for component in components for potential in component]
+        names = sorted({name for _, head, _ in potentials for name in head})
+        model = hd.Model({name: ["0", "1"] for name in names}, potentials)
+        draw = random.Random(0)
+        ours, questions = [], []
+        for _ in range(REPEATS):
+            target, variable, *seen = draw.sample(names, 12)
+            do, given = {variable: draw.choice("01")}, {name: draw.choice("01") for name in seen}
+            ours.append(timed(one_marginal, model, target, do=do, given=given))
+            parts = [generated.as_conditionals(component, do) for component in components]
+            questions.append(
+                ({v: t for part in parts for v, t in part.items()}, target, do | given)
+            )
+        runs = [isolated(agrum.binary_queries, questions, setup) for setup in agrum.SETUPS]
+        theirs = [run[0] for run in runs if run]
+        pair = compared(ours, theirs) if theirs else (median(t for t, _ in ours), math.inf)
+        row(str(width), versus(*pair))
 
 
 def query_generated(

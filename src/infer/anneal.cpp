@@ -10,6 +10,8 @@ namespace {
 
 constexpr auto kNone = ContractionTree::kNone;
 constexpr double kMoveCycles = 200;
+constexpr double kCostlyShare = 1e-3;  // Of the whole tree.
+constexpr double kHottest = 0.2;       // The typical rise in cost that is accepted at first.
 
 class Annealer {
  public:
@@ -96,9 +98,9 @@ ContractionTree anneal(const Network& network, ContractionTree tree, double cycl
     const double progress = spent / cycles;
     reporter.report(progress);
     const double total = tree.cycles();
-    annealer.list_costly(std::max(total * tune("HOT", 1e-3), 300.0), costly);
+    annealer.list_costly(std::max(total * kCostlyShare, 300.0), costly);
     if (costly.empty()) break;
-    const double temperature = tune("T", 0.15) * std::max(0.0, 0.9 - progress);
+    const double temperature = kHottest * std::max(0.0, 0.9 - progress);
     for (int sweep = 0; sweep < 4; ++sweep) {
       for (const std::uint32_t node : costly) {
         annealer.try_move(node, 1 - temperature * std::log(uniform(random)));

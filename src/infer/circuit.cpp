@@ -8,7 +8,7 @@
 namespace hyperdo {
 namespace {
 
-constexpr double kFewestToVectorise = 48;
+constexpr double kFewestToVectorise = 100;  // Cycles.
 constexpr double kCachedEntries = 4096;
 
 /// An insertion sort: there are few dimensions, and they are mostly in order already.

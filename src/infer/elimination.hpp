@@ -45,9 +45,3 @@ inline double uniform(std::minstd_rand& random) {
 }
 
 }  // namespace hyperdo
-#include <cstdlib>
-#define tune(name, fallback)                                                             \
-  ([] {                                                                                  \
-    static const double v = std::getenv(name) ? std::atof(std::getenv(name)) : fallback; \
-    return v;                                                                            \
-  }())

@@ -14,6 +14,10 @@ namespace {
 
 using Members = std::vector<std::uint32_t>;
 
+// A group's estimated time. The first includes a share of planning.
+constexpr double kFactorCycles = 600;
+constexpr double kEntryCycles = 2;
+
 /// The families in sets that share no variable. Small sets are lumped together, to be planned once.
 std::vector<Members> independent_pieces(const Families& families) {
   constexpr std::size_t kSmall = 24;
@@ -63,9 +67,8 @@ class Splitter {
       const std::size_t at = costliest.top().second;
       costliest.pop();
       const double price = 3 * groups_[at].ordering.cycles;
-      if (spent + price > std::min(tune("SPLIT", 1.0) * groups_[0].best_cycles, 1e9)) break;
-      if (groups_[at].sinks.size() < 2 || price > tune("SPLITMIN", 2.0) * groups_[at].cycles)
-        continue;
+      if (spent + price > std::min(groups_[0].best_cycles / 2, 1e9)) break;
+      if (groups_[at].sinks.size() < 2 || price > 2 * groups_[at].cycles) continue;
       spent += price;
       halve(at);
       for (const std::size_t half : {groups_.size() - 2, groups_.size() - 1}) {
@@ -118,18 +121,18 @@ class Splitter {
   void add_group(Members sinks, Members members, std::size_t parent) {
     Product product = contractor_.product_of(families_.factors_of(members));
     Ordering ordering = quick_ordering(product.network);
-    const double cycles = tune("PERFACTOR", 600) * static_cast<double>(product.factors.size()) +
-                          tune("PERENTRY", 2) * ordering.entries;
+    const double cycles = kFactorCycles * static_cast<double>(product.factors.size()) +
+                          kEntryCycles * ordering.entries;
     groups_.push_back({std::move(sinks), std::move(members), std::move(product),
                        std::move(ordering), cycles, cycles, parent});
   }
 
+  /// Neighbours in the order tend to share ancestors, so each half keeps them together.
   void halve(std::size_t at) {
     groups_[at].first_half = groups_.size();
     std::array<Members, 2> halves;
     const std::size_t count = groups_[at].sinks.size();
-    for (std::size_t i = 0; i < count; ++i)
-      halves[tune("INTER", 0) ? i % 2 : 2 * i / count].push_back(groups_[at].sinks[i]);
+    for (std::size_t i = 0; i < count; ++i) halves[2 * i / count].push_back(groups_[at].sinks[i]);
     for (Members& sinks : halves) {
       Members members = needed_by(sinks, groups_[at].members);
       add_group(std::move(sinks), std::move(members), at);

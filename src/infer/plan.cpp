@@ -20,11 +20,14 @@ std::size_t idle_count(double bytes) {
 }
 
 [[noreturn]] void refuse(double bytes, const std::string& reason) {
+  constexpr double kMoreThanAnyMachine = 1e13;
   throw LimitError(fmt::format(
-      "an exact answer needs {} of memory, {}. Ask about fewer variables, observe or intervene on "
-      "some that cut the model apart, or raise the memory limit (--memory-limit, or memory_limit "
-      "in Python and C++)",
-      format_bytes(bytes), reason));
+      "an exact answer needs {} of memory, {}. Ask about fewer variables, or observe or intervene "
+      "on some that cut the model apart{}",
+      format_bytes(bytes), reason,
+      bytes > kMoreThanAnyMachine
+          ? ""
+          : ", or raise the limit (--memory-limit, or memory_limit in Python and C++)"));
 }
 
 }  // namespace

@@ -10,6 +10,10 @@
 namespace hyperdo {
 namespace {
 
+// Of the predicted run.
+constexpr double kRestartShare = 0.15;
+constexpr double kAnnealShare = 0.7;
+
 /// How long to search for a run of `cycles`. A run of hours is past the reach of any search, and
 /// should be refused at once.
 double budget_for(double cycles) { return cycles > 1e13 ? 4e7 : std::min(cycles, 1e9); }
@@ -30,13 +34,13 @@ std::optional<ContractionTree> search_tree(const Network& network, Ordering star
   Ordering best = std::move(start);
   double spent = 0;
   for (std::size_t attempt = 0;; ++attempt) {
-    const double budget = budget_for(tune("RESTART", 0.5) * passes * best.entries);
+    const double budget = budget_for(kRestartShare * passes * best.entries);
     const bool untried_rules = attempt + 1 < kRules.size();
     if (spent + attempt_cycles > budget && !(untried_rules && best.entries > 1e10)) break;
     reporter.report(std::min(1.0, spent / budget));
-    Ordering next = greedy_ordering(
-        network, kRules[attempt % kRules.size()], std::min(best.entries, kHopelessEntries),
-        untried_rules ? 0 : tune("NOISE", 1.0) * uniform(random), random);
+    Ordering next = greedy_ordering(network, kRules[attempt % kRules.size()],
+                                    std::min(best.entries, kHopelessEntries),
+                                    untried_rules ? 0 : uniform(random), random);
     spent += next.cycles;
     if (next.entries < best.entries) best = std::move(next);
   }
@@ -47,7 +51,7 @@ std::optional<ContractionTree> search_tree(const Network& network, Ordering star
   const double overhead = 50 * static_cast<double>(tree.nodes.size());
   spent = 0;
   for (double cycles = tree.cycles();;) {
-    const double budget = budget_for(tune("ANNEAL", 1.5) * passes * (cycles - overhead));
+    const double budget = budget_for(kAnnealShare * passes * (cycles - overhead));
     const double round = std::min(budget - spent, std::max(budget / 4, spent));
     if (round < std::max({budget / 8, 4 * overhead, 2e4})) break;
     ContractionTree next = anneal(network, tree, round, random, reporter);

@@ -46,6 +46,8 @@ const BoundModel::Strings& BoundModel::strings(VertexId variable) const {
   Strings& kept = shared_->strings[variable];
   if (kept.name.is_valid()) return kept;
   Strings made{to_python(model().name(variable)), to_python(model().states(variable)), nb::dict()};
+  // This list never escapes and holds only strings. A large model has too many to keep collecting.
+  PyObject_GC_UnTrack(made.labels.ptr());
   const nb::float_ zero(0.0);
   for (const nb::handle label : nb::borrow<nb::list>(made.labels)) made.zeros[label] = zero;
   // Allocation can start the garbage collector, and with it let another thread come first.

@@ -102,8 +102,8 @@ def test_likelihood_evidence(hyperdo, write_model):
     [
         ("1, 1, 1, -1", "hyperedge 1 (a => b)"),
         ("1, 1, 1", "hyperedge 1 (a => b)"),
-        ("1, 1, 1, NaN", "model.json:1:"),
-        ("1, 1, 1, 1e999", "model.json:1:"),
+        ("1, 1, 1, NaN", "hyperedge 1: entry 4"),
+        ("1, 1, 1, 1e999", "hyperedge 1: entry 4"),
     ],
 )
 def test_a_bad_table_is_located(hyperdo, write_model, entries, place):
