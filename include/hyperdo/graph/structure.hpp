@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hyperdo/core/ids.hpp"
+#include "hyperdo/core/names.hpp"
+#include "hyperdo/core/progress.hpp"
+#include "hyperdo/graph/hypergraph.hpp"
+
+namespace hyperdo {
+
+/// An arrow from `first` to `second`, or an edge without direction between them.
+struct Edge {
+  VertexId first;
+  VertexId second;
+
+  friend bool operator==(const Edge&, const Edge&) = default;
+};
+
+/// What a structure text says.
+struct Statements {
+  Names vertices;
+  std::vector<Edge> arrows = {};
+  /// Mutual influence, never an unknown direction.
+  std::vector<Edge> lines = {};
+  std::vector<Hyperedge> hyperedges = {};
+  /// Pairs with a hidden common cause.
+  std::vector<Edge> confounded = {};
+  /// By vertex; missing or empty where none are declared.
+  std::vector<std::vector<std::string>> states = {};
+  std::vector<VertexId> hidden = {};
+};
+
+/// A chain graph, explicit hyperedges, or both. The graph stands for its canonical hypergraph, which
+/// can be exponentially larger, so it is kept as given. Immutable, and cheap to copy.
+class Structure {
+ public:
+  /// Drops repeated edges. Throws InputError for a loop or a partially directed cycle.
+  explicit Structure(Statements statements);
+  explicit Structure(const Hypergraph& graph);
+
+  const Statements& statements() const;
+  const Names& names() const;
+
+  /// The explicit hyperedges, with ({u}, {v}) for each arrow and ({}, {u, v}) for each line. It has
+  /// the structure's shadow and components, in linear size, so it answers every question that
+  /// depends only on those. It does not have its factorisation.
+  const Hypergraph& outline() const;
+
+  /// The graph's canonical hyperedges, then the explicit ones. Throws LimitError if there are too
+  /// many to list.
+  Hypergraph hypergraph(const Progress& progress = {}) const;
+
+ private:
+  struct Data;
+
+  std::shared_ptr<const Data> data_;
+};
+
+/// The structure with a new hidden parent for each confounded pair, after its own vertices.
+Structure with_hidden_causes(const Structure& structure);
+
+/// The chain graph with an arrow from each tail to each head, and a line between heads.
+Structure shadow(const Structure& structure);
+
+/// Reads structure text. Throws InputError with `source`, the line and the column.
+Structure parse_structure(std::string_view text, std::string_view source = "<text>");
+/// Text that parses to the same structure.
+std::string format_structure(const Structure& structure);
+
+}  // namespace hyperdo
