@@ -136,7 +136,7 @@ class Joint(Answer[tuple[str, ...], float]):
 
     def __getitem__(self, states: Label) -> float:
         try:
-            return self._native.probability(states if isinstance(states, tuple) else (states,))
+            return self._native.probability(states)
         except InputError as error:
             raise UnknownKeyError(*error.args) from None
 

@@ -123,7 +123,7 @@ class Model:
         **conditions: Unpack[Conditions],
     ) -> Marginals | Joint | Explanation: ...
 
-    def query(  # type: ignore[misc]  # mypy wants `Conditions` as **kwargs, which are slower.
+    def query(
         self,
         targets: Labels = None,
         *,

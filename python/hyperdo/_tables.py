@@ -37,8 +37,8 @@ def coded_columns(rows: object) -> list[tuple[object, list[object], NDArray[np.i
     columns: list[tuple[object, list[object], NDArray[np.int64]]] = []
     for name, column in rows.items():
         try:
-            codes, values = column.factorize()
+            codes, values = column.array.factorize()
         except TypeError as error:
             raise InputError(f"column {name!r} must hold names or numbers: {error}") from None
-        columns.append((name, list(values.array), codes.astype("int64", copy=False)))
+        columns.append((name, list(values), codes.astype("int64", copy=False)))
     return columns

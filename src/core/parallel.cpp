@@ -3,16 +3,29 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <mutex>
 #include <optional>
 
 namespace hyperdo {
+namespace {
+
+/// Whether this process was forked after TBB started. It then lacks TBB's threads, which may have
+/// held locks, and must leave TBB alone.
+bool has_lost_workers() {
+  static bool lost = false;
+  [[maybe_unused]] static const int watching =
+      pthread_atfork(nullptr, nullptr, [] { lost = true; });
+  return lost;
+}
+
+}  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t, std::size_t)>& body) {
   if (count == 0) return;
-  if (count == 1) return body(0, 1);
+  if (count == 1 || has_lost_workers()) return body(0, count);
   // While it waits, an isolated caller takes no unrelated task, so it may hold locks and
   // thread-local buffers.
   tbb::this_task_arena::isolate([&] {
@@ -22,6 +35,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t, std::
 }
 
 void set_threads(std::size_t count) {
+  if (has_lost_workers()) return;
   static std::mutex mutex;
   static std::optional<tbb::global_control> cap;
   const std::scoped_lock lock(mutex);
@@ -31,6 +45,7 @@ void set_threads(std::size_t count) {
 }
 
 std::size_t threads() {
+  if (has_lost_workers()) return 1;
   return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
 }
 

@@ -63,7 +63,8 @@ std::pair<std::size_t, std::size_t> columns_of(Answer<RowMarginals>& answer, nb:
   return {answer.result.starts[position], answer.result.starts[position + 1]};
 }
 
-double joint_probability(const Answer<Joint>& answer, const nb::tuple& labels) {
+double joint_probability(const Answer<Joint>& answer, nb::handle key) {
+  const auto labels = PyTuple_Check(key.ptr()) ? nb::borrow<nb::tuple>(key) : nb::make_tuple(key);
   const Model& model = answer.model.model();
   const std::vector<VertexId>& targets = answer.result.targets;
   if (labels.size() != targets.size()) {
@@ -169,7 +170,7 @@ void bind_answers(nb::module_& module) {
   bind_table<Joint>(module, "Joint")
       .def_static("restore", restore_joint, nb::arg(), nb::arg(), kAny)
       .def("log_evidence", log_evidence_of<Joint>)
-      .def("probability", joint_probability);
+      .def("probability", joint_probability, kAny);
   using Best = Answer<Explanation>;
   bind_answer<Explanation>(module, "Explanation")
       .def_static("restore", restore_explanation, nb::arg(), nb::arg(), nb::arg(), kAny)
