@@ -1,3 +1,4 @@
+import html
 import json
 import pickle
 
@@ -85,4 +86,4 @@ def test_names_stay_text_in_notebooks(ask):
     answer = ask(hd.Model({"<script>": ["<b>", "&"]}), None)
     assert "<script>" in repr(answer)
     assert "<script>" not in answer._repr_html_()
-    assert "&lt;script&gt;" in answer._repr_html_()
+    assert "<script>" in html.unescape(answer._repr_html_())

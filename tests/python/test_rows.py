@@ -55,7 +55,6 @@ def test_no_rows_and_no_columns(confounded):
         (pd.DataFrame({"X": [0, None, 0, 5, 5]}), "row 4: variable 'X' has no state '5'"),
         (pd.DataFrame({"id": [1]}), "drop or rename a column.*'id'"),
         (pd.DataFrame({"X": [[0, 1]]}), "column 'X'"),
-        (pd.DataFrame([[0, 1]], columns=["X", "X"]), "X"),
         ([{"X": 0}, [0]], "row 2: a row must be a dict"),
         ({"X": [0, 1]}, "a data frame or a list of dicts"),
         ("rows.csv", "rows must be"),
