@@ -7,26 +7,29 @@ from typing import Any
 
 from . import _core
 from ._labels import Labels
+from ._structure_base import StructureBase, StructureLike
 
 
-class Hypergraph:
+class Hypergraph(
+    StructureBase,
+):
     """A directed acyclic hypergraph: each tail influences its head, whose members interact.
 
-    `hyperedges` are pairs (tail, head). `vertices` fixes the vertices' order, and adds those that
-    are in no hyperedge. Immutable. Order does not count when two hypergraphs are compared.
+    `source` is structure text such as "a -> c; c -- d; a, b => e", a file of it, a model or its
+    file, or pairs (tail, head). With pairs, `vertices` fixes the vertices' order, and adds those
+    that are in no hyperedge. `str` gives the text back.
+
+    Immutable. Two are equal if they have the same vertices, hyperedges and hidden causes, in any
+    order.
     """
 
     __module__ = "hyperdo"
-    __slots__ = ("_native",)
+    __slots__ = ()
 
-    def __init__(self, hyperedges: Iterable[tuple[Labels, Labels]], vertices: Labels = ()) -> None:
-        self._native = _core.make_hypergraph(hyperedges, vertices)
-
-    @classmethod
-    def _of(cls, native: _core.Hypergraph) -> Hypergraph:
-        graph = object.__new__(cls)
-        graph._native = native
-        return graph
+    def __init__(
+        self, source: StructureLike | Iterable[tuple[Labels, Labels]], vertices: Labels = ()
+    ) -> None:
+        self._native = _core.make_structure(source, vertices)
 
     @property
     def vertices(self) -> list[str]:
@@ -35,8 +38,33 @@ class Hypergraph:
 
     @property
     def hyperedges(self) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-        """Each hyperedge's tail and head."""
+        """Each tail and head: the canonical ones of the arrows and lines, then the explicit."""
         return self._native.hyperedges()
+
+    @property
+    def arrows(self) -> list[tuple[str, str]]:
+        """The arrows that were written with ->. Those of `shadow()` cover hyperedges too."""
+        return self._native.arrows()
+
+    @property
+    def lines(self) -> list[tuple[str, str]]:
+        """The lines that were written with --, each a mutual influence."""
+        return self._native.lines()
+
+    @property
+    def confounded(self) -> list[tuple[str, str]]:
+        """The pairs with a hidden common cause, written with <->."""
+        return self._native.confounded()
+
+    @property
+    def hidden(self) -> list[str]:
+        """The vertices that are declared hidden."""
+        return list(self._native.hidden())
+
+    @property
+    def states(self) -> dict[str, list[str]]:
+        """The states of the vertices that declare them."""
+        return self._native.states()
 
     @property
     def components(self) -> list[tuple[str, ...]]:
@@ -51,21 +79,31 @@ class Hypergraph:
         """How a distribution on this structure factorises, as a formula."""
         return self._native.factorisation()
 
-    def _identity(self) -> tuple[frozenset[object], frozenset[object]]:
+    def _identity(self) -> tuple[set[object], ...]:
         edges = ((frozenset(tail), frozenset(head)) for tail, head in self.hyperedges)
-        return frozenset(self.vertices), frozenset(edges)
+        pairs = map(frozenset, self.confounded)
+        return set(self.vertices), set(edges), set(pairs), set(self.hidden)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Hypergraph):
             return NotImplemented
-        return self._identity() == other._identity()
+        return str(self) == str(other) or self._identity() == other._identity()
 
     def __hash__(self) -> int:
-        return hash(self._identity())
+        return hash(frozenset(self.vertices))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Hypergraph, (self.hyperedges, self.vertices)
+        return _from_text, (str(self),)
+
+    def __str__(self) -> str:
+        return self._native.text()
 
     def __repr__(self) -> str:
-        vertices, hyperedges = self._native.vertex_count(), self._native.hyperedge_count()
-        return f"<Hypergraph: vertices {vertices}, hyperedges {hyperedges}>"
+        kinds = ("vertices", "arrows", "lines", "hyperedges", "confounded pairs")
+        sizes = zip(kinds, self._native.sizes(), strict=True)
+        parts = (f"{kind} {size}" for kind, size in sizes if size or kind == "vertices")
+        return f"<Hypergraph: {', '.join(parts)}>"
+
+
+def _from_text(text: str) -> Hypergraph:
+    return Hypergraph._of(_core.parse_structure(text))

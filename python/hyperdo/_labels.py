@@ -29,10 +29,10 @@ class Variables(Mapping[str, list[str]]):
             raise UnknownKeyError(*error.args) from None
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._model.graph().vertices())
+        return iter(self._model.variables())
 
     def __len__(self) -> int:
-        return self._model.graph().vertex_count()
+        return self._model.variable_count()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)

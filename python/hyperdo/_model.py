@@ -74,7 +74,7 @@ class Model:
     @property
     def graph(self) -> Hypergraph:
         """The structure without the numbers."""
-        return Hypergraph._of(self._native.graph())
+        return Hypergraph(self)
 
     @property
     def potentials(self) -> list[tuple[tuple[str, ...], tuple[str, ...], Array]]:
@@ -230,8 +230,8 @@ class Model:
         return _from_json, (_core.as_json(self._native),)
 
     def __repr__(self) -> str:
-        graph = self._native.graph()
-        return f"<Model: variables {graph.vertex_count()}, hyperedges {graph.hyperedge_count()}>"
+        variables, hyperedges = self._native.variable_count(), self._native.hyperedge_count()
+        return f"<Model: variables {variables}, hyperedges {hyperedges}>"
 
     def __str__(self) -> str:
         return self._native.summary(ROWS_SHOWN)

@@ -21,11 +21,6 @@ InputError bad_value(std::string_view option, std::string_view text, std::string
   return InputError(fmt::format("{} {}: {}", option, text, problem));
 }
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 /// The number that is the whole of `text`, spaces aside.
 template <class Number>
 std::optional<Number> as_number(std::string_view text) {
@@ -46,6 +41,11 @@ std::optional<double> bytes_in(std::string_view unit) {
 }
 
 }  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
 
 Setting parse_setting(const Model& model, std::string_view option, std::string_view text) {
   std::vector<Setting> readings;

@@ -9,6 +9,9 @@
 /// Values as they are typed. `option` names the place in the InputError that a bad one gets.
 namespace hyperdo::cli {
 
+/// `text` without the spaces around it.
+std::string_view trimmed(std::string_view text);
+
 /// "X=STATE". Either side may itself contain '=', if the model allows only one reading.
 Setting parse_setting(const Model& model, std::string_view option, std::string_view text);
 

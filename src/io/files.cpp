@@ -43,13 +43,12 @@ std::string codec_names(std::string_view prefix) {
   return listed(names);
 }
 
-bool ends_in_gz(const std::filesystem::path& path) {
-  return is_keyword(path.extension().native(), ".gz");
+const Codec* codec_by_extension(const std::filesystem::path& path) {
+  return codec_named((ends_in_gz(path) ? path.stem() : path).extension().native());
 }
 
 const Codec& codec_of(const std::filesystem::path& path) {
-  const Codec* codec = codec_named((ends_in_gz(path) ? path.stem() : path).extension().native());
-  if (codec != nullptr) return *codec;
+  if (const Codec* codec = codec_by_extension(path)) return *codec;
   throw InputError(
       as_utf8(fmt::format("cannot tell the format of {}; the name must end in one of {}, with or "
                           "without .gz after it",
@@ -74,6 +73,14 @@ Written write(const Model& model, const Codec& codec) {
 }
 
 }  // namespace
+
+bool ends_in_gz(const std::filesystem::path& path) {
+  return is_keyword(path.extension().native(), ".gz");
+}
+
+bool has_model_extension(const std::filesystem::path& path) {
+  return codec_by_extension(path) != nullptr;
+}
 
 void check_written_entries(double entries) {
   if (entries <= kMaxTableEntries) return;

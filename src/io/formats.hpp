@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -25,5 +26,9 @@ Written write_uai(const Model& model);
 /// Throw LimitError rather than write what could not be read again.
 void check_written_entries(double entries);
 void check_written_bytes(const std::string& text);
+
+bool ends_in_gz(const std::filesystem::path& path);
+/// Whether the extension, before any ".gz", names one of these formats.
+bool has_model_extension(const std::filesystem::path& path);
 
 }  // namespace hyperdo

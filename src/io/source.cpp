@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <utility>
 
+#include "core/place.hpp"
 #include "hyperdo/io/limits.hpp"
 #include "io/utf8.hpp"
 
@@ -34,7 +35,7 @@ std::string shown(std::string_view piece) {
 }
 
 Source::Source(std::string_view text, std::string_view name, const Progress& progress)
-    : text_(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)),
+    : text_(without_byte_order_mark(text)),
       name_(name),
       reporter_(progress, "parsing"),
       next_report_(begin()) {
@@ -74,17 +75,7 @@ Model Source::model(std::vector<Variable> variables, std::vector<Potential> pote
 
 std::string Source::located(const char* place, std::string_view message) const {
   if (place == nullptr) return printable(fmt::format("{}: {}", name_, message));
-  std::size_t line = 1;
-  std::size_t column = 1;
-  for (const char* c = begin(); c != place; ++c) {
-    if (*c == '\n' || (*c == '\r' && (c + 1 == end() || c[1] != '\n'))) {
-      ++line;
-      column = 1;
-    } else if (boost::nowide::utf::utf_traits<char>::is_lead(*c)) {
-      ++column;
-    }
-  }
-  return printable(fmt::format("{}:{}:{}: {}", name_, line, column, message));
+  return printable(fmt::format("{}:{}: {}", name_, line_and_column(text_, place), message));
 }
 
 void Source::report(const char* place) {

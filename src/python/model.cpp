@@ -106,8 +106,11 @@ std::string summary_of(const BoundModel& bound, std::size_t max_rows) {
 
 void bind_model(nb::module_& module) {
   nb::class_<BoundModel>(module, "Model")
-      .def(
-          "graph", [](const BoundModel& bound) { return &bound.model().graph(); }, kKeepsOwner)
+      .def("variables",
+           [](const BoundModel& bound) { return to_python(bound.model().graph().names().all()); })
+      .def("variable_count", [](const BoundModel& bound) { return bound.model().variable_count(); })
+      .def("hyperedge_count",
+           [](const BoundModel& bound) { return bound.model().graph().hyperedge_count(); })
       .def("table", table_of, kKeepsOwner)
       .def("states", states_of, kAny)
       .def("name", name_of, kAny)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "hyperdo/core/progress.hpp"
+#include "hyperdo/graph/structure.hpp"
+
+namespace hyperdo {
+
+/// Whether `path_or_text` is structure text: it names no file, and has signs that a file's name
+/// would not. So a mistyped name is a missing file, and a lone vertex is written "w;".
+bool is_structure_text(std::string_view path_or_text);
+
+/// Whether `path_or_text` is the name of a file in one of the formats that `load` reads.
+bool is_model_file(std::string_view path_or_text);
+
+/// Reads structure text, a file of it, or the structure of a model file. Throws InputError, also
+/// if there is no vertex.
+Structure load_structure(std::string_view path_or_text, const Progress& progress = {});
+
+/// `load_structure` for what is known to be a file's name.
+Structure load_structure_file(const std::filesystem::path& path, const Progress& progress = {});
+
+/// Writes structure text, whole or not at all. Throws InputError for the name of a model file.
+void save_structure(const Structure& structure, const std::filesystem::path& path,
+                    const Progress& progress = {});
+
+}  // namespace hyperdo

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "hyperdo/graph/structure.hpp"
+#include "hyperdo/model/model.hpp"
+
+namespace hyperdo {
+
+/// The model's hyperedges and states, without the numbers.
+Structure structure_of(const Model& model);
+
+}  // namespace hyperdo

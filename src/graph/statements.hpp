@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hyperdo/graph/structure.hpp"
+
+/// Pieces for building one structure from another.
+namespace hyperdo {
+
+/// Adds a vertex called `name`, with underscores after it if that is taken.
+VertexId add_vertex(Statements& statements, std::string name);
+
+/// Adds a hidden vertex with an arrow to both ends of `pair`.
+void add_hidden_cause(Statements& statements, Edge pair);
+
+/// Adds an edge between each two of `vertices`.
+void add_pairs(std::vector<Edge>& edges, std::span<const VertexId> vertices);
+
+/// How many edges `add_pairs` adds.
+constexpr double pair_count(std::size_t vertices) {
+  return static_cast<double>(vertices) * (static_cast<double>(vertices) - 1) / 2;
+}
+
+/// Throws LimitError if `what`, such as "the shadow", has too many edges to list.
+void check_edge_count(double count, std::string_view what);
+
+}  // namespace hyperdo

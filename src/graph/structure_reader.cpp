@@ -1,0 +1,274 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <utility>
+
+#include "graph/structure_scanner.hpp"
+#include "hyperdo/graph/structure.hpp"
+
+namespace hyperdo {
+namespace {
+
+using Group = std::vector<VertexId>;
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+std::string in_lower_case(std::string_view word) {
+  std::string lower(word);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+/// Reads structure text, or dagitty's, which shares its chains and groups.
+class StructureReader {
+ public:
+  explicit StructureReader(const StructureScanner& scanner) : in_(scanner) {}
+
+  Statements read() && {
+    while (in_.at_break()) in_.advance();
+    if (take_dagitty_header()) {
+      while (!in_.take("}")) dagitty_statement();
+      if (!in_.token().empty()) in_.fail(in_.place(), "text follows the closing }; remove it");
+    }
+    while (!in_.token().empty()) {
+      if (!in_.at_break()) statement();
+      if (!in_.at_break() && !in_.token().empty()) {
+        in_.expected("->, <-, --, <->, =>, a comma or the end of the statement");
+      }
+      in_.advance();
+    }
+    return std::move(said_);
+  }
+
+ private:
+  VertexId vertex_named(const std::string& name, const char* place) {
+    if (name.empty()) in_.fail(place, "this name is empty; write one between the quotes");
+    return VertexId(said_.vertices.insert(name).first);
+  }
+
+  VertexId vertex() {
+    const char* place = in_.place();
+    return vertex_named(in_.take_name(), place);
+  }
+
+  /// "a", "{a b}", "{a, b}" or, outside dagitty's text, "a, b".
+  Group group() {
+    Group members;
+    if (in_.take("{")) {
+      while (!in_.take("}")) {
+        if (in_.at_name()) {
+          members.push_back(vertex());
+        } else if (in_.at_break() || in_.token() == ",") {
+          in_.advance();
+        } else {
+          in_.expected("a name or }");
+        }
+      }
+      return members;
+    }
+    members.push_back(vertex());
+    while (dagitty_type_.empty() && in_.take(",")) members.push_back(vertex());
+    return members;
+  }
+
+  void statement() {
+    const char* start = in_.place();
+    if (in_.token() == "=>") return hyperedge({}, start);
+    if (take_hidden()) return hide(group());
+    Group first = group();
+    if (in_.token() == "=>") return hyperedge(std::move(first), start);
+    if (in_.take(":")) return states(first, start);
+    chain(std::move(first));
+  }
+
+  /// "hidden" is a keyword only where a vertex of that name could not stand.
+  bool take_hidden() {
+    if (in_lower_case(in_.token()) != "hidden") return false;
+    StructureScanner ahead = in_;
+    ahead.advance();
+    if (ahead.token() == ":") {
+      in_.fail(ahead.place(), "write 'hidden u' with no colon, or put a vertex's name in quotes");
+    }
+    if (!ahead.at_name() && ahead.token() != "{") return false;
+    in_.advance();
+    return true;
+  }
+
+  void hide(const Group& members) {
+    said_.hidden.insert(said_.hidden.end(), members.begin(), members.end());
+  }
+
+  void hyperedge(Group tail, const char* start) {
+    in_.advance();
+    Group head = group();
+    if (head.empty()) in_.fail(start, "this hyperedge has an empty head; give it one or remove it");
+    Group scope = tail;
+    scope.insert(scope.end(), head.begin(), head.end());
+    std::sort(scope.begin(), scope.end());
+    if (const auto twice = std::ranges::adjacent_find(scope); twice != scope.end()) {
+      in_.fail(start, fmt::format("this hyperedge lists '{}' twice; list it once",
+                                  said_.vertices[*twice]));
+    }
+    said_.hyperedges.push_back({std::move(tail), std::move(head)});
+    if (at_edge() || in_.token() == "=>") refuse_chained_hyperedge();
+  }
+
+  void states(const Group& members, const char* start) {
+    Names labels;
+    do {
+      const char* place = in_.place();
+      const std::string label = in_.take_name();
+      if (label.empty() || !labels.insert(label).second) {
+        in_.fail(place, "this state is empty or listed twice; give each its own name");
+      }
+    } while (in_.take(","));
+    count(members.size() * labels.size(), start);
+    said_.states.resize(said_.vertices.size());
+    for (const VertexId member : members) {
+      std::vector<std::string>& declared = said_.states[member];
+      if (!declared.empty() && !std::ranges::equal(declared, labels.all())) {
+        in_.fail(start, fmt::format("'{}' already has the states {}; declare them once",
+                                    said_.vertices[member], listed(declared)));
+      }
+      declared.assign(labels.all().begin(), labels.all().end());
+    }
+  }
+
+  bool at_edge() const { return is_among(in_.token(), {"->", "<-", "--", "<->"}); }
+
+  void chain(Group left) {
+    while (at_edge()) {
+      const std::string_view sign = in_.token();
+      in_.advance();
+      Group right = group();
+      join(left, sign, right);
+      left = std::move(right);
+    }
+    if (in_.token() == "=>") refuse_chained_hyperedge();
+  }
+
+  [[noreturn]] void refuse_chained_hyperedge() const {
+    in_.fail(in_.place(),
+             dagitty_type_.empty()
+                 ? "a hyperedge cannot be part of a chain; give it a statement of its own"
+                 : "dagitty's text has no hyperedges; write the structure without the braces");
+  }
+
+  void join(const Group& left, std::string_view sign, const Group& right) {
+    if (sign == "--" && !dagitty_type_.empty() && dagitty_type_ != "graph") {
+      in_.fail(sign.data(),
+               fmt::format("in a {0}, -- is an edge of unknown direction; direct it or, for mutual "
+                           "influence, write the structure without '{0} {{ }}'",
+                           dagitty_type_));
+    }
+    count(left.size() * right.size(), sign.data());
+    auto& edges = sign == "--" ? said_.lines : sign == "<->" ? said_.confounded : said_.arrows;
+    for (const VertexId a : left) {
+      for (const VertexId b : right) {
+        if (a == b) {
+          in_.fail(sign.data(),
+                   fmt::format("this joins '{}' to itself; remove the loop", said_.vertices[a]));
+        }
+        edges.push_back(sign == "<-" ? Edge{b, a} : Edge{a, b});
+      }
+    }
+  }
+
+  /// Groups multiply, so a short text can ask for a huge structure.
+  void count(std::size_t items, const char* place) {
+    item_count_ += items;
+    if (item_count_ <= kMaxEdges) return;
+    in_.fail<LimitError>(place, fmt::format("the structure passes the limit of {} edges and states "
+                                            "here; write a large group as one hyperedge, with =>",
+                                            kMaxEdges));
+  }
+
+  /// "dag {", with an optional "strict" before the type and a name after it.
+  bool take_dagitty_header() {
+    StructureScanner ahead = in_;
+    ahead.take("strict");
+    std::string type = in_lower_case(ahead.token());
+    if (!is_among(type, {"dag", "pdag", "mag", "pag", "graph", "digraph"})) return false;
+    ahead.advance();
+    if (ahead.at_name()) ahead.advance();
+    ahead.ignore_breaks();
+    if (ahead.token() != "{") return false;
+    if (type == "mag" || type == "pag") {
+      in_.fail(in_.place(), fmt::format("the edges of a {} tell of ancestry, not of direct "
+                                        "influence; give a dag, with <-> for hidden causes",
+                                        type));
+    }
+    dagitty_type_ = std::move(type);
+    in_.ignore_breaks();
+    while (!in_.take("{")) in_.advance();
+    return true;
+  }
+
+  void dagitty_statement() {
+    if (!in_.at_name() && in_.token() != "{") in_.expected("a name, an edge or the closing }");
+    if (in_.at_name()) {
+      StructureScanner ahead = in_;
+      ahead.advance();
+      if (ahead.token() == "=") {
+        attribute();
+        return;
+      }
+      if (ahead.token() == "[" && is_among(in_.token(), {"graph", "node", "edge"})) {
+        in_.advance();
+        attributes_say_latent();
+        return;
+      }
+    }
+    const Group first = group();
+    const bool has_edges = at_edge();
+    chain(first);
+    if (attributes_say_latent() && !has_edges) hide(first);
+  }
+
+  /// Reads "[latent, pos="1,2"]", if it is there.
+  bool attributes_say_latent() {
+    bool is_latent = false;
+    if (!in_.take("[")) return false;
+    while (!in_.take("]")) {
+      if (!in_.at_name()) in_.expected("an attribute or ]");
+      is_latent |= is_among(attribute(), {"latent", "unobserved", "l", "u"});
+      in_.take(",");
+    }
+    return is_latent;
+  }
+
+  /// Reads "key" or "key=value", and returns the key.
+  std::string attribute() {
+    const char* place = in_.place();
+    std::string key = in_lower_case(in_.take_name());
+    if (key == "dir") in_.fail(place, "'dir' is not read; write the edge as ->, <- or <->");
+    if (in_.take("=")) {
+      do in_.take_name();
+      while (in_.take("+"));
+    }
+    return key;
+  }
+
+  StructureScanner in_;
+  Statements said_{};
+  std::string dagitty_type_;  // Empty in structure text.
+  std::size_t item_count_ = 0;
+};
+
+}  // namespace
+
+Structure parse_structure(std::string_view text, std::string_view source,
+                          const Progress& progress) {
+  Statements statements = StructureReader(StructureScanner(text, source, progress)).read();
+  try {
+    return Structure(std::move(statements));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", source, error.what()));
+  }
+}
+
+}  // namespace hyperdo

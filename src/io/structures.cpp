@@ -1,0 +1,74 @@
+#include "hyperdo/io/structures.hpp"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/io/files.hpp"
+#include "hyperdo/model/structure.hpp"
+#include "io/disk.hpp"
+#include "io/formats.hpp"
+#include "io/utf8.hpp"
+
+namespace hyperdo {
+namespace {
+
+bool names_a_file(std::string_view text) {
+  constexpr std::size_t kLongestPath = 4096;
+  std::error_code ignored;
+  return text.size() < kLongestPath && std::filesystem::exists(text, ignored);
+}
+
+Structure parse_nonempty(std::string_view text, std::string_view source, const Progress& progress) {
+  Structure structure = parse_structure(text, source, progress);
+  if (structure.names().size() > 0) return structure;
+  throw InputError(
+      fmt::format("{}: there is no vertex; write statements such as 'a -> b'", source));
+}
+
+}  // namespace
+
+bool is_structure_text(std::string_view path_or_text) {
+  const auto has = [&](std::string_view signs) {
+    return path_or_text.find_first_of(signs) != std::string_view::npos;
+  };
+  if (path_or_text.empty() || has({"\0", 1})) return true;
+  if (names_a_file(path_or_text)) return false;
+  if (has("<>;{\"\n")) return true;
+  // These signs are also found in names such as "run--2.txt".
+  const bool has_weak_sign = has(",:") || path_or_text.find("--") != std::string_view::npos;
+  return has_weak_sign && !has("/\\") && (has(" ") || !has(".")) &&
+         !has_model_extension(path_or_text);
+}
+
+bool is_model_file(std::string_view path_or_text) {
+  return !is_structure_text(path_or_text) && has_model_extension(path_or_text);
+}
+
+Structure load_structure(std::string_view path_or_text, const Progress& progress) {
+  if (is_structure_text(path_or_text)) return parse_nonempty(path_or_text, "<text>", progress);
+  if (!names_a_file(path_or_text) && !has_model_extension(path_or_text)) {
+    throw InputError(as_utf8(
+        fmt::format("there is no file '{}'; if this is structure text, end it with a semicolon",
+                    path_or_text)));
+  }
+  return load_structure_file(path_or_text, progress);
+}
+
+Structure load_structure_file(const std::filesystem::path& path, const Progress& progress) {
+  if (has_model_extension(path)) return structure_of(load(path, progress));
+  return parse_nonempty(read_file(path, progress), as_utf8(path.native()), progress);
+}
+
+void save_structure(const Structure& structure, const std::filesystem::path& path,
+                    const Progress& progress) {
+  if (has_model_extension(path)) {
+    throw InputError(as_utf8(
+        fmt::format("{} names a model file, but a structure has no numbers; end the name in .txt",
+                    path.string())));
+  }
+  write_file(path, format_structure(structure) + '\n', ends_in_gz(path), progress);
+}
+
+}  // namespace hyperdo
