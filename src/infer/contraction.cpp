@@ -19,7 +19,7 @@ std::span<const std::uint32_t> scope_of(const ContractionTree::Node& node) {
 
 Contractor::Contractor(Circuit& circuit, const Progress& progress)
     : circuit_(circuit),
-      progress_(progress),
+      reporter_(progress, "planning"),
       position_(circuit.batch_variable()),
       seen_(circuit.batch_variable()) {}
 
@@ -48,6 +48,10 @@ Product Contractor::product_of(std::vector<Factor> factors, std::span<const std:
     if (seen_[variable] == stamp_) network.kept[position_[variable]] = true;
   }
   return product;
+}
+
+Ordering Contractor::first_ordering(const Product& product) {
+  return quick_ordering(product.network, reporter_);
 }
 
 std::vector<TensorId> Contractor::Pass::results() const {
@@ -84,7 +88,7 @@ std::vector<std::uint32_t> Contractor::rank_variables(const Pass& pass) {
 
 Contractor::Pass Contractor::reduce(const Product& product, Ordering start, double passes,
                                     Reduction reduction) {
-  auto tree = search_tree(product.network, std::move(start), passes, progress_);
+  auto tree = search_tree(product.network, std::move(start), passes, reporter_);
   if (!tree) throw Hopeless();
   Pass pass{std::move(*tree), {}, {}};
   for (ContractionTree::Node& node : pass.tree.nodes) {
@@ -116,7 +120,7 @@ Contractor::Pass Contractor::reduce(const Product& product, Ordering start, doub
 std::vector<TensorId> Contractor::sum(std::vector<Factor> factors,
                                       std::span<const std::uint32_t> kept) {
   const Product product = product_of(std::move(factors), kept);
-  return reduce(product, quick_ordering(product.network), 1, Reduction::kSum).results();
+  return reduce(product, first_ordering(product), 1, Reduction::kSum).results();
 }
 
 std::vector<TensorId> Contractor::maximise(std::span<const TensorId> tensors,
@@ -125,7 +129,7 @@ std::vector<TensorId> Contractor::maximise(std::span<const TensorId> tensors,
   factors.reserve(tensors.size());
   for (const TensorId tensor : tensors) factors.push_back({tensor});
   const Product product = product_of(std::move(factors));
-  const Pass pass = reduce(product, quick_ordering(product.network), 1, Reduction::kMax);
+  const Pass pass = reduce(product, first_ordering(product), 1, Reduction::kMax);
   for (const std::uint32_t i : pass.bottom_up) {
     const ContractionTree::Node& node = pass.tree.nodes[i];
     if (node.left == kNone) continue;

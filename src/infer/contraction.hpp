@@ -41,6 +41,7 @@ class Contractor {
   Contractor(Circuit& circuit, const Progress& progress);
 
   Product product_of(std::vector<Factor> factors, std::span<const std::uint32_t> kept = {});
+  Ordering first_ordering(const Product& product);
 
   /// Tensors over the `kept` variables, whose product is the factors' sum over all others.
   std::vector<TensorId> sum(std::vector<Factor> factors, std::span<const std::uint32_t> kept = {});
@@ -69,7 +70,8 @@ class Contractor {
                                             std::vector<bool>& differentiated);
 
   Circuit& circuit_;
-  const Progress& progress_;
+  /// One for all searches, since each may be too short to report.
+  Reporter reporter_;
   /// Scratch, by the circuit's variables. An entry is checked before it is trusted, never cleared.
   std::vector<std::uint32_t> position_;
   std::vector<std::uint32_t> seen_;

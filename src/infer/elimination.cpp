@@ -85,7 +85,9 @@ class Elimination {
     for (std::size_t i = 0; i < network.scopes.size(); ++i) join_all(network.scopes[i]);
   }
 
-  Ordering run(double most_entries) {
+  Ordering run(double most_entries, Reporter& reporter) {
+    constexpr std::size_t kStepsBetweenReports = 100'000;
+    std::size_t next_report = kStepsBetweenReports;
     Ordering ordering;
     ordering.variables.reserve(vertices_.size());
     for (rescore(); !queue_.empty(); rescore()) {
@@ -97,6 +99,10 @@ class Elimination {
       }
       ordering.variables.push_back(next);
       eliminate(next);
+      if (steps_ < next_report) continue;
+      next_report = steps_ + kStepsBetweenReports;
+      reporter.report(static_cast<double>(ordering.variables.size()) /
+                      static_cast<double>(vertices_.size()));
     }
     ordering.cycles = 1000 + 4 * static_cast<double>(steps_);
     return ordering;
@@ -225,8 +231,8 @@ class Elimination {
 }  // namespace
 
 Ordering greedy_ordering(const Network& network, Rule rule, double most_entries, double noise,
-                         std::minstd_rand& random) {
-  return Elimination(network, rule, noise, random).run(most_entries);
+                         std::minstd_rand& random, Reporter& reporter) {
+  return Elimination(network, rule, noise, random).run(most_entries, reporter);
 }
 
 }  // namespace hyperdo

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hyperdo/core/lists.hpp"
+#include "hyperdo/core/progress.hpp"
 
 namespace hyperdo {
 
@@ -37,7 +38,7 @@ struct Ordering {
 /// Eliminates greedily, and gives up once the cliques pass `most_entries`. Each variable's score is
 /// multiplied by a random factor between 1 and 1 + `noise`.
 Ordering greedy_ordering(const Network& network, Rule rule, double most_entries, double noise,
-                         std::minstd_rand& random);
+                         std::minstd_rand& random, Reporter& reporter);
 
 /// Uniform on (0, 1), and the same with every standard library.
 inline double uniform(std::minstd_rand& random) {

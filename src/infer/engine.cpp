@@ -33,13 +33,13 @@ struct Engine::Cache {
       throw InputError(fmt::format("the memory limit is {}; give a positive number of bytes",
                                    options.memory_limit));
     }
-    auto plan = plans.get(request.shape, options.progress);
+    auto plan = plans.get(request.shape, options);
     if (plan->fits(options.memory_limit) || !request.shape.wants_evidence ||
         request.shape.targets.empty()) {
       return plan;
     }
     request.shape.wants_evidence = false;
-    return plans.get(request.shape, options.progress);
+    return plans.get(request.shape, options);
   }
 
   /// Runs a query and, if it has an answer, calls `read` with its Readout.
@@ -139,7 +139,7 @@ double Engine::log_partition(const Conditions& conditions, const QueryOptions& o
     throw InputError("a partition function takes no intervention; give those states as evidence");
   }
   const Request request = make_request(model_, Goal::kPartition, all_variables(model_), conditions);
-  const auto plan = cache_->plans.get(request.shape, options.progress);
+  const auto plan = cache_->plans.get(request.shape, options);
   Wide sum;
   plan->run(request.values, options, [&](const auto& workspace) {
     sum = Readout(plan->outputs(), request.values, workspace).sum();

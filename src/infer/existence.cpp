@@ -47,7 +47,7 @@ std::vector<VertexId> members_to_check(const Model& model, std::span<const Compo
 std::vector<Vanishing> vanishing_normalisers(const Model& model, const Request& request,
                                              const QueryOptions& options) {
   std::vector<Vanishing> found;
-  const auto plan = make_plan(model, request.shape, options.progress);
+  const auto plan = make_plan(model, request.shape, options);
   plan->run(request.values, options, [&](const auto& workspace) {
     for (std::size_t i = 0; i < request.shape.targets.size(); ++i) {
       Vanishing component{request.shape.targets[i], {}, {}};
@@ -66,16 +66,73 @@ std::vector<Vanishing> vanishing_normalisers(const Model& model, const Request& 
   return found;
 }
 
-/// A model that always has a distribution. After the variables of `model` it has a flag for each
-/// vanishing component, which is on where the normaliser is zero, and then makes the component
-/// uniform. So one query shows which flags can be on.
-Model with_flags(const Model& model, std::span<const Vanishing> vanishing) {
-  const Hypergraph& graph = model.graph();
+std::vector<Variable> numbered_variables(const Model& model) {
   std::vector<Variable> variables;
   for (const VertexId variable : all_variables(model)) {
     const auto states = model.states(variable);
     variables.push_back({std::to_string(variables.size()), {states.begin(), states.end()}});
   }
+  return variables;
+}
+
+/// Whether the component's normaliser may be far larger than its tables.
+bool has_many_parents(const Model& model, ComponentId component) {
+  constexpr double kManySettings = 4096;
+  const auto edges = model.graph().hyperedges(component);
+  double settings = 1;
+  for (const HyperedgeId edge : edges) {
+    for (const VertexId parent : model.graph().tail(edge)) {
+      settings *= static_cast<double>(model.state_count(parent));
+    }
+  }
+  return edges.size() > 1 && settings > kManySettings;
+}
+
+/// Over the hyperedge's head alone: one where its table is positive whatever the tail, or else
+/// zero.
+Potential sure_support(const Model& model, HyperedgeId edge) {
+  const auto head = model.graph().head(edge);
+  std::size_t size = 1;
+  for (const VertexId member : head) size *= model.state_count(member);
+  Potential support{{}, {head.begin(), head.end()}, std::vector<double>(size, 1)};
+  const auto table = model.table(edge);
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    if (table[i] == 0) support.table[i % size] = 0;
+  }
+  return support;
+}
+
+/// Drops the targets whose components have many parents, and a state that is positive whatever
+/// those are. That takes no table over the parents.
+void drop_surely_positive(const Model& model, std::span<const ComponentId> suspects,
+                          Request& request, const QueryOptions& options) {
+  const Hypergraph& graph = model.graph();
+  std::vector<bool> is_tried(graph.component_count());
+  std::vector<Potential> supports;
+  for (const ComponentId suspect : suspects) {
+    if (!has_many_parents(model, suspect)) continue;
+    is_tried[suspect] = true;
+    for (const HyperedgeId edge : graph.hyperedges(suspect)) {
+      supports.push_back(sure_support(model, edge));
+    }
+  }
+  if (supports.empty()) return;
+  const Model sure(numbered_variables(model), std::move(supports));
+  std::vector<bool> is_in_doubt(model.variable_count());
+  for (const Vanishing& component : vanishing_normalisers(sure, request, options)) {
+    is_in_doubt[component.member] = true;
+  }
+  std::erase_if(request.shape.targets, [&](VertexId member) {
+    return is_tried[graph.component_of(member)] && !is_in_doubt[member];
+  });
+}
+
+/// A model that always has a distribution. After the variables of `model` it has a flag for each
+/// vanishing component, which is on where the normaliser is zero, and then makes the component
+/// uniform. So one query shows which flags can be on.
+Model with_flags(const Model& model, std::span<const Vanishing> vanishing) {
+  const Hypergraph& graph = model.graph();
+  std::vector<Variable> variables = numbered_variables(model);
   std::vector<Potential> potentials;
   for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
     auto [tail, head] = graph.hyperedge(edge);
@@ -103,7 +160,7 @@ template <class Read>
 void ask(const Model& flagged, Goal goal, std::span<const VertexId> targets,
          const Conditions& conditions, const QueryOptions& options, Read read) {
   const Request request = make_request(flagged, goal, targets, conditions);
-  const auto plan = make_plan(flagged, request.shape, options.progress);
+  const auto plan = make_plan(flagged, request.shape, options);
   plan->run(request.values, options, [&](const auto& workspace) {
     read(Readout(plan->outputs(), request.values, workspace));
   });
@@ -124,6 +181,7 @@ void require_distribution(const Model& model, std::span<const ComponentId> suspe
                           const std::vector<Setting>& intervention, const QueryOptions& options) {
   Request request = make_request(model, Goal::kNormalisers, {}, {intervention});
   request.shape.targets = members_to_check(model, suspects, request.shape.fixed);
+  drop_surely_positive(model, suspects, request, options);
   const std::vector<Vanishing> vanishing = vanishing_normalisers(model, request, options);
   if (vanishing.empty()) return;
 

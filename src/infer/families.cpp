@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/disjoint_sets.hpp"
-#include "infer/search.hpp"
 
 namespace hyperdo {
 namespace {
@@ -120,7 +119,7 @@ class Splitter {
 
   void add_group(Members sinks, Members members, std::size_t parent) {
     Product product = contractor_.product_of(families_.factors_of(members));
-    Ordering ordering = quick_ordering(product.network);
+    Ordering ordering = contractor_.first_ordering(product);
     const double cycles = kFactorCycles * static_cast<double>(product.factors.size()) +
                           kEntryCycles * ordering.entries;
     groups_.push_back({std::move(sinks), std::move(members), std::move(product),

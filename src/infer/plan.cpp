@@ -33,8 +33,8 @@ std::size_t idle_count(double bytes) {
 }  // namespace
 
 Plan::Plan(const Circuit& circuit, std::span<const TensorId> results, Bindings bindings,
-           Outputs outputs, double answer_entries)
-    : program_(std::make_unique<const Program>(circuit, results)),
+           Outputs outputs, double answer_entries, double memory_limit)
+    : program_(std::make_unique<const Program>(circuit, results, memory_limit)),
       bindings_(std::move(bindings)),
       outputs_(std::move(outputs)),
       answer_bytes_(sizeof(double) * answer_entries) {}
@@ -59,6 +59,11 @@ bool Plan::fits(double memory_limit) const {
   return program_ && program_->can_run() && cost().bytes <= memory_limit;
 }
 
+bool Plan::needs_remaking(double memory_limit) const {
+  return program_ && program_->is_addressable() && !program_->can_run() &&
+         cost().bytes <= memory_limit;
+}
+
 void Plan::require_fit(double memory_limit) const {
   if (fits(memory_limit)) return;
   refuse(cost().bytes, program_ && cost().bytes <= memory_limit
@@ -67,10 +72,8 @@ void Plan::require_fit(double memory_limit) const {
 }
 
 void Plan::require_wide_fit(double memory_limit) const {
-  std::size_t converted = 0;
-  for (const Program::Input& input : program_->inputs) converted += input.extent;
-  const std::size_t extra =
-      sizeof(Wide) * converted + (sizeof(Wide) - sizeof(double)) * program_->arena_entries;
+  const std::size_t extra = sizeof(Wide) * program_->input_entries +
+                            (sizeof(Wide) - sizeof(double)) * program_->arena_entries;
   if (const double bytes = cost().bytes + static_cast<double>(extra); bytes > memory_limit) {
     refuse(bytes, "since its numbers pass the range of doubles, and the limit is " +
                       format_bytes(memory_limit));

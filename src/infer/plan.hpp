@@ -108,7 +108,7 @@ class Plan {
   Plan() = default;
   /// `results` are the tensors that `outputs` names, and `answer_entries` the size of the answer.
   Plan(const Circuit& circuit, std::span<const TensorId> results, Bindings bindings,
-       Outputs outputs, double answer_entries);
+       Outputs outputs, double answer_entries, double memory_limit);
 
   Cost cost() const;
   /// The estimated time of a run after the first.
@@ -118,6 +118,8 @@ class Plan {
   const Outputs& outputs() const { return outputs_; }
 
   bool fits(double memory_limit) const;
+  /// Whether the plan was made for a lower limit than it needs, and a new one would fit this one.
+  bool needs_remaking(double memory_limit) const;
   /// Throws LimitError unless the plan fits.
   void require_fit(double memory_limit) const;
 
@@ -152,8 +154,8 @@ class Plan {
   mutable std::vector<std::unique_ptr<Workspace<double>>> idle_;
 };
 
-/// Plans a query of a valid shape.
+/// Plans a query of a valid shape. Past the memory limit, the plan has only its cost.
 std::shared_ptr<const Plan> make_plan(const Model& model, const QueryShape& shape,
-                                      const Progress& progress);
+                                      const QueryOptions& options);
 
 }  // namespace hyperdo

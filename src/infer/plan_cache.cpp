@@ -26,16 +26,20 @@ void check_targets(const Model& model, std::span<const VertexId> targets) {
 
 }  // namespace
 
-std::shared_ptr<const Plan> PlanCache::get(const QueryShape& shape, const Progress& progress) {
+std::shared_ptr<const Plan> PlanCache::get(const QueryShape& shape, const QueryOptions& options) {
   std::unique_lock lock(mutex_);
   if (const auto entry = std::ranges::find(entries_, shape, &Entry::shape);
       entry != entries_.end()) {
-    entries_.splice(entries_.begin(), entries_, entry);
-    return entry->plan;
+    if (!entry->plan->needs_remaking(options.memory_limit)) {
+      entries_.splice(entries_.begin(), entries_, entry);
+      return entry->plan;
+    }
+    bytes_ -= entry->plan->idle_bytes();
+    entries_.erase(entry);
   }
   lock.unlock();
   check_targets(model_, shape.targets);
-  std::shared_ptr<const Plan> plan = make_plan(model_, shape, progress);
+  std::shared_ptr<const Plan> plan = make_plan(model_, shape, options);
   lock.lock();
   bytes_ += plan->idle_bytes();
   while (!entries_.empty() && (entries_.size() >= kMostPlans || bytes_ > kMostBytes)) {

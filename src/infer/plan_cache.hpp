@@ -17,7 +17,7 @@ class PlanCache {
 
   const Model& model() const { return model_; }
   /// Plans if need be, without holding up other threads. Throws InputError for bad targets.
-  std::shared_ptr<const Plan> get(const QueryShape& shape, const Progress& progress);
+  std::shared_ptr<const Plan> get(const QueryShape& shape, const QueryOptions& options);
 
  private:
   struct Entry {

@@ -23,7 +23,7 @@ class Planner {
     }
   }
 
-  std::shared_ptr<const Plan> plan() && {
+  std::shared_ptr<const Plan> plan(double memory_limit) && {
     switch (shape_.goal) {
       case Goal::kMarginals:
       case Goal::kPartition:
@@ -40,7 +40,7 @@ class Planner {
         break;
     }
     return std::make_shared<const Plan>(circuit_, results_, factoring_.take_bindings(),
-                                        std::move(outputs_), answer_entries_);
+                                        std::move(outputs_), answer_entries_, memory_limit);
   }
 
  private:
@@ -68,7 +68,10 @@ class Planner {
     TensorId product = Circuit::kOne;
     std::vector<std::uint32_t> kept;
     for (const TensorId tensor : tensors) {
-      for (const Axis& axis : circuit_[tensor].axes) kept.push_back(axis.variable);
+      kept.clear();
+      for (const TensorId operand : {product, tensor}) {
+        for (const Axis& axis : circuit_[operand].axes) kept.push_back(axis.variable);
+      }
       product = circuit_.contract(product, tensor, kept);
       if (circuit_[product].traits.entries > kHopelessEntries) throw Hopeless();
     }
@@ -142,9 +145,9 @@ class Planner {
 }  // namespace
 
 std::shared_ptr<const Plan> make_plan(const Model& model, const QueryShape& shape,
-                                      const Progress& progress) {
+                                      const QueryOptions& options) {
   try {
-    return Planner(model, shape, progress).plan();
+    return Planner(model, shape, options.progress).plan(options.memory_limit);
   } catch (const Hopeless&) {
     return std::make_shared<const Plan>();
   }

@@ -166,7 +166,7 @@ Step compile(const Operation& operation, const Tensor& out, std::vector<OffsetPa
 
 }  // namespace
 
-Program::Program(const Circuit& circuit, std::span<const TensorId> outputs)
+Program::Program(const Circuit& circuit, std::span<const TensorId> outputs, double memory_limit)
     : tensor_count(circuit.tensor_count()) {
   const std::vector<const Operation*> operations = needed_operations(circuit, outputs);
   double offset_count = 0;
@@ -186,7 +186,7 @@ Program::Program(const Circuit& circuit, std::span<const TensorId> outputs)
   std::vector<double> tensor_places;
   const double arena = place_tables(circuit, operations, outputs, tensor_places);
   cost.bytes = sizeof(double) * arena + sizeof(OffsetPair) * offset_count;
-  if (!can_run()) return;
+  if (!is_addressable() || cost.bytes > memory_limit) return;
 
   arena_entries = static_cast<std::size_t>(arena);
   offsets.reserve(static_cast<std::size_t>(offset_count));
@@ -201,6 +201,7 @@ Program::Program(const Circuit& circuit, std::span<const TensorId> outputs)
     std::uint32_t extent = 1;
     for (const Axis& axis : circuit[input].axes) extent += (axis.size - 1) * axis.stride;
     inputs.push_back({input, extent});
+    input_entries += extent;
   }
 }
 

@@ -30,12 +30,13 @@ struct Step {
 
 /// The part of a circuit that its outputs need, as a flat list of steps over one arena.
 struct Program {
-  /// Has no steps, only a cost, if some table is past kMostEntries.
-  Program(const Circuit& circuit, std::span<const TensorId> outputs);
+  /// Has no steps, only a cost, if that is past the limit or some table is past kMostEntries.
+  Program(const Circuit& circuit, std::span<const TensorId> outputs, double memory_limit);
   Program(const Program&) = delete;  // Steps point into `offsets`.
   Program& operator=(const Program&) = delete;
 
-  bool can_run() const { return cost.largest_table <= kMostEntries; }
+  bool is_addressable() const { return cost.largest_table <= kMostEntries; }
+  bool can_run() const { return !inputs.empty(); }
 
   struct Input {
     TensorId tensor;
@@ -44,6 +45,7 @@ struct Program {
   };
   /// In the circuit's order, starting with Circuit::kOne.
   std::vector<Input> inputs;
+  std::size_t input_entries = 0;
   /// The steps before `first_varying` give the same tables on every run.
   std::vector<Step> steps;
   std::size_t first_varying = 0;

@@ -69,7 +69,7 @@ class RowRunner {
     request.shape.weighted.insert(request.shape.weighted.end(), rows_.columns.begin(),
                                   rows_.columns.end());
     request.shape.batched_count = rows_.columns.size();
-    const auto batched = plans_.get(request.shape, options_.progress);
+    const auto batched = plans_.get(request.shape, options_);
     if (const auto patterns = by_pattern(rows_, patterns_worth_planning(*batched))) {
       for (const auto& [pattern, members] : *patterns) run_singly(members);
     } else {
@@ -96,7 +96,7 @@ class RowRunner {
     const auto first = request_for(0, storage);
     if (!first) return 0;
     const auto count = static_cast<double>(rows_.row_count);
-    const auto single = plans_.get(first->shape, options_.progress);
+    const auto single = plans_.get(first->shape, options_);
     if (!single->fits(options_.memory_limit)) return 0;
     const double per_row =
         single->cycles() + 2000 + 100 * static_cast<double>(rows_.columns.size());
@@ -143,7 +143,7 @@ class RowRunner {
     }
     if (!first) return;
     first->shape.wants_evidence = true;
-    const auto plan = plans_.get(first->shape, options_.progress);
+    const auto plan = plans_.get(first->shape, options_);
     plan->require_fit(options_.memory_limit);
     spread(*plan, members.size(), 1, [&](std::size_t i, const QueryOptions& options) {
       Conditions own;

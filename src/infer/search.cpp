@@ -13,6 +13,8 @@ namespace {
 // Of the predicted run.
 constexpr double kRestartShare = 0.15;
 constexpr double kAnnealShare = 0.7;
+/// How long to go on while every order tried is hopeless.
+constexpr double kMostHopelessCycles = 1e9;
 
 /// How long to search for a run of `cycles`. A run of hours is past the reach of any search, and
 /// should be refused at once.
@@ -20,15 +22,14 @@ double budget_for(double cycles) { return cycles > 1e13 ? 4e7 : std::min(cycles,
 
 }  // namespace
 
-Ordering quick_ordering(const Network& network, double most_entries) {
+Ordering quick_ordering(const Network& network, Reporter& reporter) {
   std::minstd_rand unused;
-  return greedy_ordering(network, Rule::kWeightedFill, most_entries, 0, unused);
+  return greedy_ordering(network, Rule::kWeightedFill, kHopelessEntries, 0, unused, reporter);
 }
 
 std::optional<ContractionTree> search_tree(const Network& network, Ordering start, double passes,
-                                           const Progress& progress) {
+                                           Reporter& reporter) {
   constexpr std::array kRules{Rule::kFill, Rule::kSize, Rule::kSweep, Rule::kWeightedFill};
-  Reporter reporter(progress, "planning");
   std::minstd_rand random;
   const double attempt_cycles = start.cycles;
   Ordering best = std::move(start);
@@ -37,10 +38,11 @@ std::optional<ContractionTree> search_tree(const Network& network, Ordering star
     const double budget = budget_for(kRestartShare * passes * best.entries);
     const bool untried_rules = attempt + 1 < kRules.size();
     if (spent + attempt_cycles > budget && !(untried_rules && best.entries > 1e10)) break;
+    if (std::isinf(best.entries) && spent + attempt_cycles > kMostHopelessCycles) break;
     reporter.report(std::min(1.0, spent / budget));
     Ordering next = greedy_ordering(network, kRules[attempt % kRules.size()],
                                     std::min(best.entries, kHopelessEntries),
-                                    untried_rules ? 0 : uniform(random), random);
+                                    untried_rules ? 0 : uniform(random), random, reporter);
     spent += next.cycles;
     if (next.entries < best.entries) best = std::move(next);
   }

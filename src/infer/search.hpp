@@ -13,11 +13,11 @@ namespace hyperdo {
 constexpr double kHopelessEntries = 0x1p128;
 
 /// One greedy pass, which gives up at kHopelessEntries.
-Ordering quick_ordering(const Network& network, double most_entries = kHopelessEntries);
+Ordering quick_ordering(const Network& network, Reporter& reporter);
 
 /// Improves on `start` for about as long as `passes` passes over the tree would take. Effort is
 /// counted in steps, not time, so the result repeats. Nothing if every order tried is hopeless.
 std::optional<ContractionTree> search_tree(const Network& network, Ordering start, double passes,
-                                           const Progress& progress);
+                                           Reporter& reporter);
 
 }  // namespace hyperdo

@@ -92,6 +92,7 @@ void Workspace<Number>::bind(std::span<const double* const> inputs) {
     }
   } else {
     converted_inputs_.clear();
+    converted_inputs_.reserve(program_.input_entries);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       for (const double value : std::span(inputs[i], program_.inputs[i].extent)) {
         converted_inputs_.emplace_back(value);

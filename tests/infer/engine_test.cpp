@@ -4,9 +4,12 @@
 
 #include <cmath>
 #include <numbers>
+#include <set>
 #include <thread>
 
 #include "hyperdo/core/parallel.hpp"
+#include "infer/plan.hpp"
+#include "infer/search.hpp"
 #include "support/builder.hpp"
 #include "support/errors.hpp"
 #include "support/random_models.hpp"
@@ -190,6 +193,60 @@ TEST(Engine, TheMemoryLimitIsThePlansCost) {
   EXPECT_THROW(engine.joint(all), LimitError);
 }
 
+TEST(Engine, APlanPastTheLimitHoldsNothingAndIsRemadeForAHigherOne) {
+  const Engine engine(grid(8));
+  const auto all = all_variables(engine.model());
+  EXPECT_FALSE(make_plan(engine.model(), {.targets = all}, {.memory_limit = 1})->fits(1e9));
+  EXPECT_THROW(engine.marginals(all, {}, {.memory_limit = 1}), LimitError);
+  EXPECT_EQ(engine.marginals(all).probabilities, Engine(grid(8)).marginals(all).probabilities);
+}
+
+/// A line of variables y, each with a parent x. No two neighbours are both 1.
+Model labelled_line(int length, const std::vector<double>& given_parent) {
+  Builder builder;
+  for (int i = 0; i < length; ++i) {
+    const std::string y = fmt::format("y{}", i);
+    builder.add({fmt::format("x{}", i)}, {y}, given_parent);
+    if (i > 0) builder.add({}, {fmt::format("y{}", i - 1), y}, {1, 1, 1, 0});
+  }
+  return builder.model();
+}
+
+TEST(Engine, AnswersOnAComponentWithZerosAndManyObservedParents) {
+  constexpr int kLength = 200;
+  Values seen;
+  for (int i = 0; i < kLength; ++i) seen.emplace_back(fmt::format("x{}", i), 0);
+  const Model model = labelled_line(kLength, {1, 1, 1, 0});
+  // The settings of a line are counted by Fibonacci numbers.
+  const double expected = 2 - std::numbers::phi;
+  EXPECT_NEAR(chance(model, "y0", {}, seen), expected, 1e-14);
+  EXPECT_NEAR(chance(model, "y9", {{"y8", 0}}, seen), expected, 1e-14);
+}
+
+TEST(Engine, FindsAVanishingNormaliserAmongManyParents) {
+  EXPECT_THAT(
+      [] {
+        chance(labelled_line(14, {1, 1, 0, 1}), "x0");
+      },
+      fails_with<NoAnswerError>("no distribution", "y0"));
+  const Model model = labelled_line(14, {1, 1, 1, 0});
+  EXPECT_EQ(chance(model, "x0"), 0.5);
+  EXPECT_EQ(chance(model, "y0", {{"y1", 1}}), 0);
+}
+
+TEST(Engine, TheJointOfAHubWithManyObservedChildren) {
+  constexpr int kChildren = 20'000;
+  Builder builder;
+  builder.add({}, {"hub"}, {.3, .7});
+  Conditions seen;
+  for (int i = 0; i < kChildren; ++i) {
+    builder.add({"hub"}, {std::to_string(i)}, {.25, .75, .75, .25});
+    seen.given.push_back({VertexId(i + 1), StateId(i % 2)});
+  }
+  const Joint answer = Engine(builder.model()).joint(std::vector{VertexId(0)}, seen);
+  EXPECT_NEAR(answer.probabilities[1], 0.7, 1e-11);
+}
+
 TEST(Engine, AnswersWhenEvidenceCutsAnIntractableComponentApart) {
   for (const double disagreement : {1, 0}) {
     const Model model = grid(40, disagreement);
@@ -265,6 +322,21 @@ TEST(Engine, GivesTheSameBitsOnAnyThreads) {
       for (int i = 0; i < 2; ++i) EXPECT_EQ(shared.marginals(all).probabilities, expected);
     });
   }
+}
+
+TEST(Engine, StopsWithinOneOrderingOfAHopelessNetwork) {
+  struct Stop {};
+  constexpr std::uint32_t kCount = 30'000;
+  test::Generator random(0);
+  Network network{std::vector<std::uint32_t>(kCount, 2), std::vector<bool>(kCount), {}};
+  for (std::uint32_t child = 1; child < kCount; ++child) {
+    std::set<std::uint32_t> family{child};
+    for (int i = 0; i < 3; ++i) family.insert(static_cast<std::uint32_t>(random.uniform() * child));
+    network.scopes.push_back(std::vector(family.begin(), family.end()));
+  }
+  const Progress stop = [](std::string_view, double) { throw Stop(); };
+  Reporter reporter(stop, "planning");
+  EXPECT_THROW(quick_ordering(network, reporter), Stop);
 }
 
 TEST(Engine, StopsWhenProgressThrows) {
