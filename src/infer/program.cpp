@@ -27,7 +27,8 @@ class ArenaMap {
     }
     if (best != holes_.end()) {
       const double start = std::exchange(best->start, best->start + entries);
-      if ((best->size -= entries) == 0) holes_.erase(best);
+      best->size -= entries;
+      if (best->size == 0) holes_.erase(best);
       return start;
     }
     if (!holes_.empty() && holes_.back().start + holes_.back().size == end_) {

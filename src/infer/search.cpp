@@ -37,7 +37,7 @@ std::optional<ContractionTree> search_tree(const Network& network, Ordering star
   for (std::size_t attempt = 0;; ++attempt) {
     const double budget = budget_for(kRestartShare * passes * best.entries);
     const bool untried_rules = attempt + 1 < kRules.size();
-    if (spent + attempt_cycles > budget && !(untried_rules && best.entries > 1e10)) break;
+    if (spent + attempt_cycles > budget && (!untried_rules || best.entries <= 1e10)) break;
     if (std::isinf(best.entries) && spent + attempt_cycles > kMostHopelessCycles) break;
     reporter.report(std::min(1.0, spent / budget));
     Ordering next = greedy_ordering(network, kRules[attempt % kRules.size()],

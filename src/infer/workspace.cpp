@@ -163,7 +163,8 @@ bool Workspace<Number>::run(std::span<const double* const> inputs, const Progres
         out.exponent += rescale({out.table, step.output_count()}, largest);
       }
     }
-    if ((done += step.cycles) > next_report) {
+    done += step.cycles;
+    if (done > next_report) {
       if (!report_in_range<Number>(reporter, std::min(1.0, done / total))) return false;
       next_report = done + kCyclesBetweenReports;
     }
