@@ -39,6 +39,14 @@ target_link_libraries(hyperdo PRIVATE
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 include(cmake/Install.cmake)
 
+# Under CMAKE_UNITY_BUILD each layer is one translation unit, except that Highway needs its own.
+set_target_properties(hyperdo PROPERTIES UNITY_BUILD_MODE GROUP)
+list(FILTER library_sources EXCLUDE REGEX "/src/table/[^/]*$")
+foreach(source IN LISTS library_sources)
+  string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" layer ${source})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+
 if(HYPERDO_CLI)
   add_subdirectory(src/cli)
 endif()

@@ -14,7 +14,7 @@ target_compile_options(test_support INTERFACE -O0 PRIVATE -O1)
 
 # GoogleTest's headers take longer to parse than most tests, so they are compiled once.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+add_executable(test_headers ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 target_link_libraries(test_headers PRIVATE test_support)
 target_precompile_headers(test_headers PRIVATE
   <gmock/gmock.h> <gtest/gtest.h> <filesystem> <random>)

@@ -8,7 +8,6 @@
 namespace hyperdo {
 namespace {
 
-constexpr auto kNone = ContractionTree::kNone;
 constexpr double kMoveCycles = 200;
 constexpr double kCostlyShare = 1e-3;  // Of the whole tree.
 constexpr double kHottest = 0.2;       // The typical rise in cost that is accepted at first.
@@ -23,9 +22,9 @@ class Annealer {
     Node& parent = nodes_[top];
     const auto bits = random_() >> 8U;
     if ((bits & 1U) != 0) std::swap(parent.left, parent.right);
-    if (nodes_[parent.left].right == kNone) std::swap(parent.left, parent.right);
+    if (nodes_[parent.left].right == ContractionTree::kNone) std::swap(parent.left, parent.right);
     Node& inner = nodes_[parent.left];
-    if (inner.right == kNone) return;
+    if (inner.right == ContractionTree::kNone) return;
     if ((bits & 2U) != 0) std::swap(inner.left, inner.right);
     const Scope& a = nodes_[inner.left].scope;
     const Scope& b = nodes_[inner.right].scope;
@@ -66,7 +65,7 @@ class Annealer {
     costly.clear();
     for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
       const Node& node = nodes_[i];
-      if (node.right == kNone) continue;
+      if (node.right == ContractionTree::kNone) continue;
       if (node.cycles + std::max(nodes_[node.left].cycles, nodes_[node.right].cycles) > threshold) {
         costly.push_back(i);
       }

@@ -6,7 +6,7 @@
 namespace hyperdo {
 namespace {
 
-constexpr double kStepCycles = 60;
+constexpr double kLoopStepCycles = 60;
 constexpr double kWidest = 512;  // A few runs of this width fit in the first cache.
 
 class LayoutSearch {
@@ -65,7 +65,7 @@ class LayoutSearch {
 
   double copy_cycles(std::size_t side, double entries) const {
     const bool made_once = !operands_[side].varies && operands_[1 - side].varies;
-    return (kStepCycles + 1.5 * entries) * (made_once ? 0.3 : 1);
+    return (kLoopStepCycles + 1.5 * entries) * (made_once ? 0.3 : 1);
   }
 
   void consider() {
@@ -89,7 +89,7 @@ class LayoutSearch {
       cycles += rows * (5 + vectors + terms * per_term);
       if (kept_width_ != width_) {
         if (rows * width_ > largest_ / 2) return;
-        cycles += kStepCycles + scalar_cycles(outputs_, width_ / kept_width_);
+        cycles += kLoopStepCycles + scalar_cycles(outputs_, width_ / kept_width_);
       }
     }
     const bool copies_other = !scaled && trial_.copies[other];
@@ -126,7 +126,7 @@ class LayoutSearch {
 Layout choose_layout(const Dimensions& dimensions, const std::array<OperandTraits, 2>& operands) {
   LayoutSearch search(dimensions, operands);
   for (const std::size_t lead : {0, 1}) search.try_in_place(lead);
-  if (search.best().cycles > 4 * kStepCycles) {
+  if (search.best().cycles > 4 * kLoopStepCycles) {
     for (const std::size_t lead : {0, 1}) search.try_gathering(lead, false, true);
     for (const bool kept : {false, true}) search.try_gathering(0, true, kept);
   }

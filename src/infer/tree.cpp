@@ -7,14 +7,12 @@
 namespace hyperdo {
 namespace {
 
-constexpr auto kNone = ContractionTree::kNone;
-
 /// Works on ranks in the elimination order, with sorted scopes, so that a table's first variable
 /// names its bucket.
 class TreeBuilder {
  public:
   TreeBuilder(const Network& network, std::span<const std::uint32_t> order)
-      : eliminated_(order.size()), bucket_heads_(order.size(), kNone) {
+      : eliminated_(order.size()), bucket_heads_(order.size(), ContractionTree::kNone) {
     std::vector<std::uint32_t> rank_of(network.sizes.size());
     ranks_.reserve(rank_of.size());
     const auto append = [&](std::uint32_t variable) {
@@ -43,8 +41,12 @@ class TreeBuilder {
     std::vector<std::uint32_t> bucket;
     for (const std::uint32_t& head : bucket_heads_) {
       bucket.clear();
-      for (auto node = head; node != kNone; node = next_in_bucket_[node]) bucket.push_back(node);
-      if (!bucket.empty()) file(bucket.size() == 1 ? merge(bucket[0], kNone) : merge_all(bucket));
+      for (auto node = head; node != ContractionTree::kNone; node = next_in_bucket_[node]) {
+        bucket.push_back(node);
+      }
+      if (!bucket.empty()) {
+        file(bucket.size() == 1 ? merge(bucket[0], ContractionTree::kNone) : merge_all(bucket));
+      }
     }
     for (ContractionTree::Node& node : tree_.nodes) {
       for (std::uint32_t& rank : node.scope) rank = ranks_[rank].variable;
@@ -69,8 +71,8 @@ class TreeBuilder {
   template <class Visit>
   static void for_union(const Scope& a, const Scope& b, Visit visit) {
     for (auto x = a.begin(), y = b.begin(); x != a.end() || y != b.end();) {
-      const std::uint32_t next_a = x != a.end() ? *x : kNone;
-      const std::uint32_t next_b = y != b.end() ? *y : kNone;
+      const std::uint32_t next_a = x != a.end() ? *x : ContractionTree::kNone;
+      const std::uint32_t next_b = y != b.end() ? *y : ContractionTree::kNone;
       visit(std::min(next_a, next_b), next_a == next_b);
       x += next_a <= next_b ? 1 : 0;
       y += next_b <= next_a ? 1 : 0;
@@ -83,7 +85,8 @@ class TreeBuilder {
     node.left = left;
     node.right = right;
     double products = 1;
-    for_union(tree_.nodes[left].scope, right == kNone ? nothing : tree_.nodes[right].scope,
+    for_union(tree_.nodes[left].scope,
+              right == ContractionTree::kNone ? nothing : tree_.nodes[right].scope,
               [&](std::uint32_t rank, bool in_both) {
                 Rank& entry = ranks_[rank];
                 products *= entry.size;
@@ -146,8 +149,8 @@ std::vector<std::uint32_t> ContractionTree::bottom_up() const {
   for (std::vector<std::uint32_t> stack = roots; !stack.empty();) {
     const Node& node = nodes[order.emplace_back(stack.back())];
     stack.pop_back();
-    if (node.left != kNone) stack.push_back(node.left);
-    if (node.right != kNone) stack.push_back(node.right);
+    if (node.left != ContractionTree::kNone) stack.push_back(node.left);
+    if (node.right != ContractionTree::kNone) stack.push_back(node.right);
   }
   std::ranges::reverse(order);
   return order;
