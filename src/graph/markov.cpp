@@ -1,11 +1,20 @@
 #include "hyperdo/graph/markov.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 
+#include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/relations.hpp"
 
 namespace hyperdo {
+
+MarkovProperty markov_property(std::string_view name) {
+  if (name == "local") return MarkovProperty::kLocal;
+  if (name == "pairwise") return MarkovProperty::kPairwise;
+  throw InputError(fmt::format("the Markov property must be 'local' or 'pairwise', not '{}'", name));
+}
 
 MarkovStatements::MarkovStatements(const Structure& structure, MarkovProperty property)
     : structure_(with_hidden_causes(structure)), property_(property) {}

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <vector>
+#include <string_view>
 
 #include "hyperdo/graph/separation.hpp"
 #include "hyperdo/graph/structure.hpp"
@@ -18,19 +18,11 @@ enum class MarkovProperty : std::uint8_t {
   kPairwise,
 };
 
+/// From "local" or "pairwise". Throws InputError for anything else.
+MarkovProperty markov_property(std::string_view name);
+
 /// Makes a property's statements one at a time, in the order of the vertices. It leaves out those
 /// that say nothing, and lists a pair within one component once.
-class MarkovProperty : std::uint8_t {
-  /// Each vertex is independent of its other non-descendants, given its boundary (equation 1).
-  kLocal,
-  /// Each vertex is independent of each non-descendant outside its boundary, given all its other
-  /// non-descendants.
-  kPairwise,
-};
-
-/// Makes a property's statements one at a time, in the order of the vertices. Those that say
-/// nothing, or repeat an earlier one with its sides swapped, are left out of the pairwise list;
-/// those that say nothing, out of the local one.
 class MarkovStatements {
  public:
   MarkovStatements(const Structure& structure, MarkovProperty property);
@@ -47,7 +39,7 @@ class MarkovStatements {
   Structure structure_;
   MarkovProperty property_;
   VertexId next_vertex_;
-  /// The local statement of the current vertex, and the members of its `second` that are done.
+  /// The local statement of the current vertex, and how many members of its `second` are done.
   Independence local_;
   std::size_t done_ = 0;
 };
