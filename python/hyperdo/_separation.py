@@ -7,7 +7,7 @@ from typing import Literal
 
 from . import _core
 from ._independence import Independence, Route
-from ._labels import Variables
+from ._labels import Labels
 from ._structure_base import StructureBase
 
 
@@ -17,13 +17,13 @@ class SeparationMethods(StructureBase):
     __slots__ = ()
 
     def separated(
-        self, first: Variables, second: Variables, given: Variables | None = None
+        self, first: Labels, second: Labels, given: Labels = None
     ) -> bool:
         """Whether the structure makes `first` independent of `second`, given `given`."""
         return _core.separated(self._native, first, second, given)
 
     def connecting_route(
-        self, first: Variables, second: Variables, given: Variables | None = None
+        self, first: Labels, second: Labels, given: Labels = None
     ) -> Route | None:
         """A route that `given` leaves open, or None if the sets are separated."""
         views = _core.connecting_route(self._native, first, second, given)
@@ -31,11 +31,11 @@ class SeparationMethods(StructureBase):
 
     def minimal_separator(
         self,
-        first: Variables,
-        second: Variables,
+        first: Labels,
+        second: Labels,
         *,
-        required: Variables | None = None,
-        forbidden: Variables | None = None,
+        required: Labels = None,
+        forbidden: Labels = None,
     ) -> tuple[str, ...] | None:
         """A separator with nothing to spare, which may be empty, or None if there is none.
 

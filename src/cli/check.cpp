@@ -9,6 +9,7 @@
 #include "hyperdo/causal/axioms.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/io/files.hpp"
+#include "hyperdo/model/structure.hpp"
 #include "hyperdo/view/independence.hpp"
 
 namespace hyperdo::cli {
@@ -40,7 +41,7 @@ void check(Arguments& arguments) {
   if (most) options.most_statements = parse_count("--most-statements", *most);
   const Model model = load(inputs.back(), options.progress);
   const Structure structure =
-      inputs.size() == 2 ? read_structure(inputs.front()) : Structure(model.graph());
+      inputs.size() == 2 ? read_structure(inputs.front()) : structure_of(model);
   const AxiomReport found = hyperdo::check(structure, Engine(model), options);
   print(arguments.wants_json() ? to_json(found) : to_text(found));
 }
