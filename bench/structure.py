@@ -80,7 +80,9 @@ def cifly_seconds(arrows: Arrows, questions: list[Question], expected: list[bool
     pruned = [(ciflypy.Sets({"X": x + y + z}, ancestors), x, y[0], z) for x, y, z in questions]
 
     def in_two_steps(every: Any, x: list[int], y: int, z: list[int]) -> bool:
-        return y not in reach(graph, {"X": x, "A": reach(graph, every, ancestors), "Z": z}, confined)
+        return y not in reach(
+            graph, {"X": x, "A": reach(graph, every, ancestors), "Z": z}, confined
+        )
 
     return min(
         per_question(lambda sets, y: y not in reach(graph, sets, listing), parsed, expected),

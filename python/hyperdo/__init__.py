@@ -8,6 +8,7 @@ from . import _core
 from ._answers import Explanation, Joint, Marginals, RowMarginals
 from ._errors import Error, FormatWarning, InputError, LimitError, NoAnswerError, UnknownKeyError
 from ._graph import Hypergraph
+from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._model import Cost, Model, load
 from ._progress import set_progress
 from ._threads import set_threads, threads
@@ -15,17 +16,22 @@ from ._threads import set_threads, threads
 __version__: str = _core.version
 
 __all__ = [
+    "Axiom",
+    "AxiomReport",
     "Cost",
     "Error",
     "Explanation",
     "FormatWarning",
     "Hypergraph",
+    "Independence",
     "InputError",
     "Joint",
+    "Junction",
     "LimitError",
     "Marginals",
     "Model",
     "NoAnswerError",
+    "Route",
     "RowMarginals",
     "UnknownKeyError",
     "load",

@@ -7,10 +7,12 @@ from typing import Any
 
 from . import _core
 from ._labels import Labels
+from ._separation import SeparationMethods
 from ._structure_base import StructureBase, StructureLike
 
 
 class Hypergraph(
+    SeparationMethods,
     StructureBase,
 ):
     """A directed acyclic hypergraph: each tail influences its head, whose members interact.

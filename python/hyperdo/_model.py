@@ -10,7 +10,9 @@ from . import _core
 from ._answers import ROWS_SHOWN, Explanation, Joint, Marginals, RowMarginals
 from ._errors import FormatWarning, InputError
 from ._graph import Hypergraph
+from ._independence import AxiomReport
 from ._labels import Label, Labels, Settings, Variables
+from ._structure_base import StructureLike
 from ._tables import is_frame
 
 if TYPE_CHECKING:
@@ -210,6 +212,20 @@ class Model:
         question = _core.Question.JOINT if joint else _core.Question.MARGINALS
         request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
         return Cost(*request.cost(_core.Question.MOST_PROBABLE if most_probable else question))
+
+    def check(
+        self,
+        structure: StructureLike | None = None,
+        *,
+        tolerance: float | None = None,
+        most_statements: int | None = None,
+    ) -> AxiomReport:
+        """Whether the model is Markov, minimal and faithful to `structure`, by default its own.
+
+        A dependence up to `tolerance` (1e-10) counts as none. If the model is too large for an
+        exhaustive check, about `most_statements` (2000) are computed for each axiom.
+        """
+        return AxiomReport._of(*_core.check(self._native, structure, tolerance, most_statements))
 
     def load_evidence(
         self, path: Path, layout: Literal["single", "samples"] | None = None

@@ -16,15 +16,11 @@ class SeparationMethods(StructureBase):
 
     __slots__ = ()
 
-    def separated(
-        self, first: Labels, second: Labels, given: Labels = None
-    ) -> bool:
+    def separated(self, first: Labels, second: Labels, given: Labels = None) -> bool:
         """Whether the structure makes `first` independent of `second`, given `given`."""
         return _core.separated(self._native, first, second, given)
 
-    def connecting_route(
-        self, first: Labels, second: Labels, given: Labels = None
-    ) -> Route | None:
+    def connecting_route(self, first: Labels, second: Labels, given: Labels = None) -> Route | None:
         """A route that `given` leaves open, or None if the sets are separated."""
         views = _core.connecting_route(self._native, first, second, given)
         return None if views is None else Route._of(*views)

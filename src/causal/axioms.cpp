@@ -19,9 +19,10 @@ std::vector<std::string> match_variables(const Structure& structure, AxiomTrial&
     if (is_hidden[vertex]) continue;
     const std::optional<std::size_t> variable = variables.find(vertices[vertex]);
     if (!variable) {
-      throw InputError(fmt::format(
-          "the structure has the vertex '{}' and the model does not; rename it or declare it hidden{}",
-          vertices[vertex], suggestion(vertices[vertex], variables.all())));
+      throw InputError(
+          fmt::format("the structure has the vertex '{}' and the model does not; rename it or "
+                      "declare it hidden{}",
+                      vertices[vertex], suggestion(vertices[vertex], variables.all())));
     }
     trial.variable_of[vertex] = VertexId(*variable);
     trial.observed.push_back(vertex);
@@ -58,8 +59,8 @@ Margin AxiomTrial::margin(VertexSpan vertices) const {
 AxiomReport check(const Structure& structure, const Engine& engine, const CheckOptions& options) {
   const bool is_fraction = options.tolerance >= 0 && options.tolerance < 1;
   if (!is_fraction) {
-    throw InputError(fmt::format("the tolerance must be at least 0 and less than 1, not {}",
-                                 options.tolerance));
+    throw InputError(
+        fmt::format("the tolerance must be at least 0 and less than 1, not {}", options.tolerance));
   }
   AxiomReport report{.structure = with_hidden_causes(structure), .tolerance = options.tolerance};
   AxiomTrial trial{shadow(report.structure), engine, options};

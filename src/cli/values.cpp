@@ -99,6 +99,11 @@ double parse_bytes(std::string_view option, std::string_view text) {
   throw bad_value(option, text, "write a size such as 500MB or 2GB");
 }
 
+double parse_number(std::string_view option, std::string_view text) {
+  if (const std::optional number = as_number<double>(text)) return *number;
+  throw bad_value(option, text, "write a number, such as 0.001 or 1e-6");
+}
+
 std::size_t parse_count(std::string_view option, std::string_view text) {
   if (const std::optional count = as_number<std::size_t>(text)) return *count;
   throw bad_value(option, text, "write a whole number that is not negative");

@@ -21,6 +21,8 @@ Likelihood parse_likelihood(const Model& model, std::string_view option, std::st
 /// "500MB", "1.5 GB", "2GiB" or "2g", in bytes.
 double parse_bytes(std::string_view option, std::string_view text);
 
+double parse_number(std::string_view option, std::string_view text);
+
 /// A whole number that is not negative.
 std::size_t parse_count(std::string_view option, std::string_view text);
 

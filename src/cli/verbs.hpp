@@ -16,11 +16,15 @@ struct Verb {
 
 void query(Arguments& arguments);
 void show(Arguments& arguments);
+void separated(Arguments& arguments);
+void check(Arguments& arguments);
 void convert(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
     Verb{"query", "Compute exact probabilities under interventions and evidence", query},
     Verb{"show", "Describe a model: components, factorisation, tables and cost of inference", show},
+    Verb{"separated", "Say whether a structure separates two sets of vertices, and why", separated},
+    Verb{"check", "Say whether a model is Markov, minimal and faithful to a structure", check},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

@@ -13,7 +13,8 @@ namespace hyperdo {
 MarkovProperty markov_property(std::string_view name) {
   if (name == "local") return MarkovProperty::kLocal;
   if (name == "pairwise") return MarkovProperty::kPairwise;
-  throw InputError(fmt::format("the Markov property must be 'local' or 'pairwise', not '{}'", name));
+  throw InputError(
+      fmt::format("the Markov property must be 'local' or 'pairwise', not '{}'", name));
 }
 
 MarkovStatements::MarkovStatements(const Structure& structure, MarkovProperty property)

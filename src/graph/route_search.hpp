@@ -47,7 +47,7 @@ class RouteSearch {
   enum State : std::uint8_t {
     kFree = 16,     ///< No arrow points into it.
     kEntered = 32,  ///< It was entered along an arrow, and has no given vertex yet.
-    kOpened = 64,   ///< It was entered along an arrow, has a given vertex, and must end in an arrow.
+    kOpened = 64,  ///< It was entered along an arrow, has a given vertex, and must end in an arrow.
   };
   struct Visit {
     VertexId vertex;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
+#include <optional>
 #include <utility>
 
 #include "graph/cliques.hpp"
@@ -84,6 +86,8 @@ struct Structure::Data {
 
   Statements statements;
   Hypergraph outline;
+  mutable std::once_flag causes_added;
+  mutable std::optional<Structure> with_causes;
 };
 
 Structure::Structure(Statements statements)
@@ -105,9 +109,13 @@ Hypergraph Structure::hypergraph(const Progress& progress) const {
 
 Structure with_hidden_causes(const Structure& structure) {
   if (structure.statements().confounded.empty()) return structure;
-  Statements said = structure.statements();
-  for (const Edge pair : std::exchange(said.confounded, {})) add_hidden_cause(said, pair);
-  return Structure(std::move(said));
+  const Structure::Data& data = *structure.data_;
+  std::call_once(data.causes_added, [&] {
+    Statements said = data.statements;
+    for (const Edge pair : std::exchange(said.confounded, {})) add_hidden_cause(said, pair);
+    data.with_causes.emplace(std::move(said));
+  });
+  return *data.with_causes;
 }
 
 Structure shadow(const Structure& structure) {

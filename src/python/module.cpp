@@ -33,6 +33,7 @@ NB_MODULE(_core, module) {
   bind_threads(module);
   bind_graph(module);
   bind_model(module);
+  bind_separation(module);
   bind_files(module);
   bind_answers(module);
   bind_queries(module);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -19,6 +20,14 @@ bool is_text(nb::handle value) { return PyUnicode_Check(value.ptr()); }
 
 bool is_collection(nb::handle value) {
   return !is_text(value) && !PyBytes_Check(value.ptr()) && nb::isinstance<nb::iterable>(value);
+}
+
+/// The usual way to name vertices, which needs no copies.
+bool is_list_of_text(nb::handle value) {
+  if (!PyList_CheckExact(value.ptr())) return false;
+  PyObject** items = PySequence_Fast_ITEMS(value.ptr());
+  return std::all_of(items, items + PyList_GET_SIZE(value.ptr()),
+                     [](nb::handle item) { return is_text(item) && !is_missing(item); });
 }
 
 /// Nothing unless `value` is one real number within the range of a double.
@@ -136,6 +145,12 @@ std::vector<VertexId> to_vertices(const Hypergraph& graph, nb::handle value,
                                   std::string_view what) {
   std::vector<VertexId> vertices;
   if (value.is_none()) return vertices;
+  if (is_list_of_text(value)) {
+    for (const nb::handle name : nb::borrow<nb::list>(value)) {
+      vertices.push_back(graph.id(to_text(name, what)));
+    }
+    return vertices;
+  }
   const nb::object ordered = PyAnySet_Check(value.ptr()) ? nb::list(value) : nb::borrow(value);
   for (const std::string& name : to_labels(ordered, what)) vertices.push_back(graph.id(name));
   return vertices;

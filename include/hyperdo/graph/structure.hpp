@@ -64,11 +64,13 @@ class Structure {
 
  private:
   struct Data;
+  friend Structure with_hidden_causes(const Structure& structure);
 
   std::shared_ptr<const Data> data_;
 };
 
-/// The structure with a new hidden parent for each confounded pair, after its own vertices.
+/// The structure with a new hidden parent for each confounded pair, after its own vertices. It is
+/// built once and kept.
 Structure with_hidden_causes(const Structure& structure);
 
 /// The chain graph with an arrow from each tail to each head, and a line between heads. Throws
