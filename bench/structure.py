@@ -8,7 +8,7 @@ from typing import Any
 
 import ciflypy
 import pyagrum
-from harness import figure, header, network_file, row, run_parts, timed
+from harness import figure, header, network_file, row, run_parts, timed, versus
 
 import hyperdo as hd
 
@@ -120,13 +120,13 @@ def compare(name: str, size: int, arrows: Arrows, count: int) -> None:
         agrum_seconds(size, arrows, questions, expected),
         cifly_seconds(arrows, questions, expected),
     )
-    cells = (f"{figure(theirs * 1e6)} = **{figure(theirs / ours)}×**" for theirs in peers)
-    row(name, f"{sum(expected)} of {count}", figure(ours * 1e6), *cells)
+    cells = (versus(ours * 1e3, theirs * 1e3) for theirs in peers)
+    row(name, f"{sum(expected)} of {count}", *cells)
 
 
 def separation() -> None:
     title = "Separation through Python, µs a question"
-    header(title, "Structure", "Separated", "hyperdo", "pyAgrum", "ciflypy")
+    header(title, "Structure", "Separated", "hyperdo / pyAgrum", "hyperdo / ciflypy")
     with network_file("munin") as path:
         munin = hd.load(path).graph
     number = {name: i for i, (name,) in enumerate(munin.components)}

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "hyperdo/core/error.hpp"
 
 namespace hyperdo {
@@ -52,19 +55,45 @@ void RouteSearch::assign(Role role, VertexSpan vertices) {
 
 void RouteSearch::confine() {
   is_confined_ = true;
-  Flags& anterior = memory_.components;
-  for (const std::uint32_t index : memory_.vertices.flagged()) {
-    const VertexId vertex(index);
-    if (has(vertex, kInStatement)) anterior.set(graph_.component_of(vertex), 1);
-  }
-  for (std::size_t next = 0; next < anterior.flagged().size(); ++next) {
-    for (const HyperedgeId edge : graph_.hyperedges(ComponentId(anterior.flagged()[next]))) {
-      for (const VertexId parent : graph_.tail(edge)) anterior.set(graph_.component_of(parent), 1);
+  const auto for_each_seed = [&](auto use) {
+    for (const std::uint32_t index : memory_.vertices.flagged()) {
+      if (has(VertexId(index), kInStatement)) use(graph_.component_of(VertexId(index)));
+    }
+  };
+  for_each_seed([&](ComponentId component) { last_ = std::max<std::size_t>(last_, component); });
+  for (std::vector<ComponentId>& band : memory_.bands) band.clear();
+  for_each_seed([&](ComponentId component) { add_anterior(component); });
+}
+
+std::size_t RouteSearch::band_of(std::size_t component) const {
+  return std::bit_width(last_ - component);
+}
+
+inline void RouteSearch::add_anterior(ComponentId component) {
+  if (memory_.components.set(component, 1)) memory_.bands[band_of(component)].push_back(component);
+}
+
+void RouteSearch::settle_bands(std::size_t last_band) {
+  for (; settled_bands_ <= last_band; ++settled_bands_) {
+    const std::vector<ComponentId>& band = memory_.bands[settled_bands_];
+    std::size_t next = 0;
+    while (next < band.size()) {
+      for (const HyperedgeId edge : graph_.hyperedges(band[next++])) {
+        for (const VertexId parent : graph_.tail(edge)) add_anterior(graph_.component_of(parent));
+      }
     }
   }
 }
 
-std::vector<VertexId> RouteSearch::unassigned() const {
+inline bool RouteSearch::is_anterior(ComponentId component) {
+  if (memory_.components.has(component, 1)) return true;
+  if (component > last_ || band_of(component) < settled_bands_) return false;
+  settle_bands(band_of(component));
+  return memory_.components.has(component, 1);
+}
+
+std::vector<VertexId> RouteSearch::unassigned() {
+  settle_bands(band_of(0));
   std::vector<VertexId> vertices;
   for (const std::uint32_t component : memory_.components.flagged()) {
     for (const VertexId vertex : graph_.members(ComponentId(component))) {
@@ -98,7 +127,7 @@ void RouteSearch::expand(std::uint32_t position) {
   if (state == kOpened) return;
   for (const HyperedgeId edge : graph_.outgoing(vertex)) {
     const VertexSpan head = graph_.head(edge);
-    if (is_confined_ && !memory_.components.has(graph_.component_of(head[0]), 1)) continue;
+    if (is_confined_ && !is_anterior(graph_.component_of(head[0]))) continue;
     if (memory_.hyperedges.set(edge, kEntered)) arrive(head, position, kEntered, Link::kForward);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -67,7 +68,7 @@ class RouteSearch {
   /// which no route reaches a target.
   void confine();
   /// After `confine`: the vertices of that set that have no role.
-  std::vector<VertexId> unassigned() const;
+  std::vector<VertexId> unassigned();
 
   /// Returns whether a route reaches a target. If so, the search stops, and that is the last visit.
   bool run();
@@ -81,16 +82,27 @@ class RouteSearch {
   struct Memory {
     Flags vertices;
     Flags hyperedges;
+    /// The anterior components found so far, and the same by band.
     Flags components;
+    std::array<std::vector<ComponentId>, 33> bands;
     std::vector<Visit> visits;
   };
   static Memory& thread_memory();
+
+  /// The anterior set is found only as far back as the search asks. Components are numbered parents
+  /// first, so bands of numbers that double in width, going back from `last_`, settle in turn.
+  std::size_t band_of(std::size_t component) const;
+  void add_anterior(ComponentId component);
+  void settle_bands(std::size_t last_band);
+  bool is_anterior(ComponentId component);
 
   void expand(std::uint32_t position);
   void arrive(VertexSpan vertices, std::uint32_t previous, State state, Link link);
 
   const Hypergraph& graph_;
   Memory& memory_;
+  std::size_t last_ = 0;
+  std::size_t settled_bands_ = 0;
   bool is_confined_ = false;
   bool is_connected_ = false;
 };

@@ -20,8 +20,11 @@ std::vector<std::string> edge_words(const Hypergraph& graph, Edge edge) {
 /// "a and b are `relation` given c (dependence 0.25)"
 std::string finding(const Hypergraph& graph, const MeasuredStatement& measured,
                     std::string_view relation) {
-  return fmt::format("{} are {}{} (dependence {:.3g})", view::both_sides(graph, measured.statement),
-                     relation, view::given_clause(graph, measured.statement), measured.dependence);
+  // Smaller figures are rounding errors, which differ from one processor to another.
+  const std::string size =
+      measured.dependence < 1e-13 ? "below 1e-13" : fmt::format("{:.3g}", measured.dependence);
+  return fmt::format("{} are {}{} (dependence {})", view::both_sides(graph, measured.statement),
+                     relation, view::given_clause(graph, measured.statement), size);
 }
 
 /// `failure()` says why the axiom fails.

@@ -47,11 +47,11 @@ def test_threads_share_a_structure():
 
 
 def test_a_route_has_its_parts():
-    graph = hd.Hypergraph("a => c, d; b => d, e; e -> z")
+    graph = hd.Hypergraph("a => c, d; b => e; d -- e; e -> z")
     assert graph.connecting_route("a", "b") is None
     route = graph.connecting_route("a", "b", given="z")
-    assert (route.vertices, route.links) == (("a", "d", "b"), ("->", "<-"))
-    assert route.junctions == (("collider", ("d",), "z"),)
+    assert (route.vertices, route.links) == (("a", "d", "e", "b"), ("->", "--", "<-"))
+    assert route.junctions == (("complex", ("d", "e"), "z"),)
 
 
 def test_hidden_causes_connect():
