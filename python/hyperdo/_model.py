@@ -222,7 +222,7 @@ class Model:
     ) -> AxiomReport:
         """Whether the model is Markov, minimal and faithful to `structure`, by default its own.
 
-        A dependence up to `tolerance` (1e-10) counts as none. If the model is too large for an
+        A dependence up to `tolerance` (1e-13) counts as none. If the model is too large for an
         exhaustive check, about `most_statements` (2000) are computed for each axiom.
         """
         return AxiomReport._of(*_core.check(self._native, structure, tolerance, most_statements))

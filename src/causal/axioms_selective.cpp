@@ -179,8 +179,8 @@ class SelectiveCheck {
       for (const Edge edge : edges) {
         const std::optional<VertexId> from = vertex_of[edge.first];
         const std::optional<VertexId> to = vertex_of[edge.second];
-        if (from && to &&
-            !(steps.contains({*from, *to}) && steps.contains({*to, *from}) == are_lines)) {
+        if (!from || !to) continue;
+        if (!steps.contains({*from, *to}) || steps.contains({*to, *from}) != are_lines) {
           lacking.push_back({*from, *to});
         }
       }

@@ -28,7 +28,7 @@ void check(Arguments& arguments) {
   arguments.add("[STRUCTURE] MODEL", &inputs,
                 "A model file, after a structure as text or a file; by default the model's own");
   arguments.add("--tolerance T", &tolerance,
-                "The largest dependence, from 0 to 1, that counts as none; 1e-10 by default");
+                "The largest dependence, from 0 to 1, that counts as none; 1e-13 by default");
   arguments.add("--most-statements N", &most,
                 "For each axiom, if the model is too large to try them all; 2000 by default");
   arguments.parse(kCheckExamples);
