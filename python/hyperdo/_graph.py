@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from os import PathLike
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _core
 from ._labels import Labels
+from ._relations import RelationMethods
 from ._separation import SeparationMethods
 from ._structure_base import StructureBase, StructureLike
+
+Procedure: TypeAlias = Literal[
+    "as-written", "graph", "hypergraph", "deletion", "shrinking", "regimes"
+]
+
+
+class Parameters(NamedTuple):
+    """The numbers in all the tables, and the dimension of the model. Floats are rounded."""
+
+    entries: int | float
+    free: int | float
 
 
 class Hypergraph(
     SeparationMethods,
+    RelationMethods,
     StructureBase,
 ):
     """A directed acyclic hypergraph: each tail influences its head, whose members interact.
@@ -73,13 +87,29 @@ class Hypergraph(
         """The chain components, parents before children."""
         return self._native.components()
 
-    def intervene(self, vertices: Labels) -> Hypergraph:
-        """The hypergraph with `vertices` moved from every head to its tail."""
-        return self._of(self._native.intervene(vertices))
+    def intervene(self, vertices: Labels, by: Procedure = "as-written") -> Hypergraph:
+        """The structure after do(vertices).
 
-    def factorisation(self) -> str:
-        """How a distribution on this structure factorises, as a formula."""
-        return self._native.factorisation()
+        - "graph": in the shadow, their lines become arrows out of them, and arrows into them go.
+        - "hypergraph": in the canonical hypergraph, they move from every head to its tail.
+        - "as-written": the first for arrows and lines, and the second for explicit hyperedges.
+        - "deletion", "shrinking": they are removed from the shadow, or from every hyperedge.
+        - "regimes": each gets a new parent, such as "F_c", that says whether and how it is set.
+        """
+        return self._of(_core.intervene_structure(self._native, vertices, by))
+
+    def factorisation(self, do: Labels = None, *, latex: bool = False) -> str:
+        """How a distribution on this structure factorises, once the vertices `do` are set."""
+        return _core.factorisation(self._native, do, bool(latex))
+
+    def parameters(self, do: Labels = None) -> Parameters:
+        """The counts once the vertices `do` are set. Without declared states a vertex is binary."""
+        counts = _core.count_parameters(self._native, do)
+        return Parameters(*(int(count) if count < 2**53 else count for count in counts))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the structure text."""
+        _core.save_structure(self._native, path)
 
     def _identity(self) -> tuple[set[object], ...]:
         edges = ((frozenset(tail), frozenset(head)) for tail, head in self.hyperedges)

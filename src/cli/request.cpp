@@ -62,8 +62,8 @@ void add_records(Request& request, const std::vector<std::vector<Setting>>& reco
 
 }  // namespace
 
-void RequestArguments::add_to(Arguments& arguments) {
-  arguments.add("MODEL", &model, "A .json, .bif or .uai file, gzipped or not");
+void RequestArguments::add_to(Arguments& arguments, std::string_view model_help) {
+  arguments.add("MODEL", &model, model_help);
   arguments.add("[TARGET...]", &targets, "The variables to ask about (default: all)");
   arguments.add("--do X=STATE", &intervention, "Set X by intervention; repeats");
   arguments.add("--given X=STATE", &given, "Observe X, after the intervention; repeats");

@@ -25,7 +25,8 @@ struct Request {
 /// The arguments that pose a question, as typed.
 struct RequestArguments {
   /// Binds the members below, so this must outlive the parsing.
-  void add_to(Arguments& arguments);
+  void add_to(Arguments& arguments,
+              std::string_view model_help = "A .json, .bif or .uai file, gzipped or not");
   /// Loads the files, looks up the names and sets the number of threads.
   Request resolve() const;
 

@@ -18,13 +18,15 @@ void query(Arguments& arguments);
 void show(Arguments& arguments);
 void separated(Arguments& arguments);
 void check(Arguments& arguments);
+void intervene(Arguments& arguments);
 void convert(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
     Verb{"query", "Compute exact probabilities under interventions and evidence", query},
-    Verb{"show", "Describe a model: components, factorisation, tables and cost of inference", show},
+    Verb{"show", "Describe a structure or a model: components, factorisation, sizes, cost", show},
     Verb{"separated", "Say whether a structure separates two sets of vertices, and why", separated},
     Verb{"check", "Say whether a model is Markov, minimal and faithful to a structure", check},
+    Verb{"intervene", "Redirect a structure or a model, and compare the factorisations", intervene},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

@@ -28,7 +28,5 @@ void check_written_entries(double entries);
 void check_written_bytes(const std::string& text);
 
 bool ends_in_gz(const std::filesystem::path& path);
-/// Whether the extension, before any ".gz", names one of these formats.
-bool has_model_extension(const std::filesystem::path& path);
 
 }  // namespace hyperdo

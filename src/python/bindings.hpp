@@ -7,6 +7,7 @@ namespace hyperdo::python {
 /// Each file binds one area of `hyperdo._core`, which the package in python/hyperdo wraps.
 void bind_errors();
 void bind_graph(nanobind::module_& module);
+void bind_structure_tools(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
 void bind_separation(nanobind::module_& module);
 void bind_files(nanobind::module_& module);

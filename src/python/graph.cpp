@@ -6,10 +6,8 @@
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
-#include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/io/structures.hpp"
 #include "hyperdo/model/structure.hpp"
-#include "hyperdo/view/formula.hpp"
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
 #include "python/structures.hpp"
@@ -111,11 +109,6 @@ auto sizes_of(const Structure& structure) {
                         said.hyperedges.size(), said.confounded.size());
 }
 
-Structure redirected(const Structure& structure, nb::handle vertices) {
-  return Structure(
-      intervene(structure.hypergraph(), to_vertices(structure.outline(), vertices, "vertices")));
-}
-
 }  // namespace
 
 Structure to_structure(nb::handle value, std::string_view what) {
@@ -135,8 +128,6 @@ void bind_graph(nb::module_& module) {
            [](const Structure& self) { return to_python(self.names(), self.statements().hidden); })
       .def("states", declared_states)
       .def("components", components_of)
-      .def("intervene", redirected, kAny)
-      .def("factorisation", [](const Structure& self) { return factorisation(self.hypergraph()); })
       .def("text", [](const Structure& self) { return to_python(format_structure(self)); });
   module.def("make_structure", make_structure, kAny, kAny);
   module.def("parse_structure", [](std::string_view text) { return parse_structure(text); });

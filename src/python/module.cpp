@@ -32,6 +32,7 @@ NB_MODULE(_core, module) {
   bind_errors();
   bind_threads(module);
   bind_graph(module);
+  bind_structure_tools(module);
   bind_model(module);
   bind_separation(module);
   bind_files(module);

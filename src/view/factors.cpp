@@ -1,23 +1,10 @@
 #include "view/factors.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "hyperdo/graph/redirection.hpp"
 
 namespace hyperdo::view {
-namespace {
-
-template <class Id>
-std::vector<Id> as_set(std::span<const Id> ids) {
-  std::vector<Id> set(ids.begin(), ids.end());
-  std::sort(set.begin(), set.end());
-  set.erase(std::unique(set.begin(), set.end()), set.end());
-  return set;
-}
-
-}  // namespace
-
 std::vector<Factor> factors_of(const Hypergraph& graph, std::span<const VertexId> intervened) {
   const std::vector<bool> flags = flags_of(graph, intervened);
   std::vector<VertexId> vertices(graph.vertex_count());

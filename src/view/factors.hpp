@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,15 @@
 #include "hyperdo/graph/hypergraph.hpp"
 
 namespace hyperdo::view {
+
+/// Sorted, without repeats.
+template <class Id>
+std::vector<Id> as_set(std::span<const Id> ids) {
+  std::vector<Id> set(ids.begin(), ids.end());
+  std::sort(set.begin(), set.end());
+  set.erase(std::unique(set.begin(), set.end()), set.end());
+  return set;
+}
 
 /// One potential: a redirected hyperedge, and the hyperedge that it came from.
 struct Term {

@@ -16,6 +16,9 @@ enum class Format : std::uint8_t { kJson, kBif, kUai };
 /// The format with this name or extension ("json", "bif", "uai"), in either case.
 Format format_named(std::string_view name);
 
+/// Whether the extension, before any ".gz", names a format.
+bool has_model_extension(const std::filesystem::path& path);
+
 /// Reads a model in the format that the file's extension names, gzipped or not. Throws InputError
 /// with the file and line, or the name at fault.
 Model load(const std::filesystem::path& path, const Progress& progress = {});

@@ -22,4 +22,7 @@ namespace hyperdo {
 std::string factorisation(const Hypergraph& graph, std::span<const VertexId> intervened = {},
                           std::size_t max_rows = kAllRows);
 
+/// The same in full, as an `aligned` environment of amsmath with each normaliser as a sum.
+std::string latex_factorisation(const Hypergraph& graph, std::span<const VertexId> intervened = {});
+
 }  // namespace hyperdo

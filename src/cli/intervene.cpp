@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/signals.hpp"
+#include "cli/structures.hpp"
+#include "cli/values.hpp"
+#include "cli/verbs.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/io/files.hpp"
+#include "hyperdo/io/structures.hpp"
+#include "hyperdo/model/intervention.hpp"
+#include "hyperdo/model/structure.hpp"
+#include "hyperdo/view/structures.hpp"
+
+namespace hyperdo::cli {
+namespace {
+
+constexpr std::string_view kInterveneExamples = R"(
+  hyperdo intervene "a => c, d; a, b => d, e" c
+  hyperdo intervene "a -> d; c -- d" c --by hypergraph --latex
+  hyperdo intervene examples/kidney_stones.json treatment=open --output kidney_open.json)";
+
+constexpr std::size_t kMostInterveneRows = 40;
+
+struct Targets {
+  std::vector<VertexId> vertices;
+  /// Those that were given a state of the model.
+  std::vector<Setting> settings;
+};
+
+Targets parse_targets(const Structure& structure, const std::optional<Model>& model,
+                      const std::vector<std::string>& words) {
+  Targets targets;
+  for (const std::string& word : words) {
+    if (structure.names().find(word) || word.find('=') == std::string::npos) {
+      for (const VertexId vertex : parse_vertices(structure, {&word, 1})) {
+        targets.vertices.push_back(vertex);
+      }
+    } else if (model) {
+      targets.settings.push_back(parse_setting(*model, "--do", word));
+      targets.vertices.push_back(targets.settings.back().variable);
+    } else {
+      throw InputError(fmt::format("{}: a structure is the same for every state; write {} alone",
+                                   word, word.substr(0, word.find('='))));
+    }
+  }
+  if (targets.vertices.empty()) throw InputError("name at least one vertex to intervene on");
+  if (model) checked_intervention(*model, targets.settings);
+  return targets;
+}
+
+void save_intervened(const Model& model, const Targets& targets, Procedure procedure,
+                     const std::string& path) {
+  if (procedure != Procedure::kAsWritten && procedure != Procedure::kHypergraph) {
+    throw InputError(fmt::format("--by {} gives a structure, not a model; end {} in .txt",
+                                 name_of(procedure), path));
+  }
+  if (targets.settings.size() < targets.vertices.size()) {
+    throw InputError("to write a model, give each target a state, as in X=STATE");
+  }
+  const Model result = hyperdo::intervene(model, targets.settings);
+  std::vector<std::string> notices;
+  with_clean_stop([&](const Progress& progress) { notices = save(result, path, progress); });
+  for (const std::string& notice : notices) report("note", notice);
+}
+
+}  // namespace
+
+void intervene(Arguments& arguments) {
+  std::string source;
+  std::vector<std::string> words;
+  std::vector<std::string> done;
+  std::optional<std::string> by;
+  std::optional<std::string> output;
+  bool latex = false;
+  bool all = false;
+  arguments.add("STRUCTURE", &source, kStructureHelp);
+  arguments.add("[TARGET...]", &words, "The vertices to set; for a model, also X=STATE");
+  arguments.add("--do TARGET", &done, "Another way to name a target; repeats");
+  arguments.add("--by PROCEDURE", &by,
+                "as-written (the default), graph, hypergraph, deletion, shrinking or regimes");
+  arguments.add("--output FILE", &output,
+                "Write the result: a model to .json, .bif or .uai, else structure text");
+  arguments.add("--latex", &latex, "Print the factorisations as LaTeX");
+  arguments.add("--all", &all, "Print long lists whole");
+  arguments.parse(kInterveneExamples);
+  words.insert(words.end(), done.begin(), done.end());
+
+  const Procedure procedure = by ? procedure_named(*by) : Procedure::kAsWritten;
+  const Progress progress = terminal_progress();
+  std::optional<Model> model;
+  if (is_model_file(source)) model = load(source, progress);
+  const Structure before = model ? structure_of(*model) : read_structure(source);
+  const Targets targets = parse_targets(before, model, words);
+  const InterventionSummary summary{
+      before,    targets.vertices,
+      procedure, hyperdo::intervene(before, targets.vertices, procedure, progress),
+      latex,     progress};
+  if (output && model && has_model_extension(*output)) {
+    save_intervened(*model, targets, procedure, *output);
+  } else if (output) {
+    with_clean_stop([&](const Progress& stop) { save_structure(summary.after, *output, stop); });
+  }
+  if (output) report("note", "wrote " + *output);
+  print(arguments.wants_json() ? to_json(summary)
+                               : to_text(summary, all ? kAllRows : kMostInterveneRows));
+}
+
+}  // namespace hyperdo::cli
