@@ -10,6 +10,7 @@ from ._errors import Error, FormatWarning, InputError, LimitError, NoAnswerError
 from ._graph import Hypergraph
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._model import Cost, Model, load
+from ._picture import Picture
 from ._progress import set_progress
 from ._threads import set_threads, threads
 
@@ -31,6 +32,7 @@ __all__ = [
     "Marginals",
     "Model",
     "NoAnswerError",
+    "Picture",
     "Route",
     "RowMarginals",
     "UnknownKeyError",

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _core
+from ._drawing import DrawingMethods
 from ._labels import Labels
 from ._relations import RelationMethods
 from ._separation import SeparationMethods
@@ -27,6 +28,7 @@ class Parameters(NamedTuple):
 class Hypergraph(
     SeparationMethods,
     RelationMethods,
+    DrawingMethods,
     StructureBase,
 ):
     """A directed acyclic hypergraph: each tail influences its head, whose members interact.

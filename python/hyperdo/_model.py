@@ -12,6 +12,7 @@ from ._errors import FormatWarning, InputError
 from ._graph import Hypergraph
 from ._independence import AxiomReport
 from ._labels import Label, Labels, Settings, Variables
+from ._picture import Picture
 from ._structure_base import StructureLike
 from ._tables import is_frame
 
@@ -226,6 +227,24 @@ class Model:
         exhaustive check, about `most_statements` (2000) are computed for each axiom.
         """
         return AxiomReport._of(*_core.check(self._native, structure, tolerance, most_statements))
+
+    def draw(
+        self,
+        *,
+        bars: bool | Labels = False,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        likelihood: Likelihoods | None = None,
+        compare: bool = False,
+        around: Labels = None,
+        radius: int = 1,
+        hyperedges: bool = False,
+        memory_limit: float | None = None,
+    ) -> Picture:
+        """`Hypergraph.draw`, with `query`'s marginals as `bars` in all variables or those named."""
+        query = bars, do, given, likelihood, memory_limit
+        options = around, radius, bool(compare), bool(hyperedges)
+        return Picture(_core.draw_model(self._native, *query, *options))
 
     def load_evidence(
         self, path: Path, layout: Literal["single", "samples"] | None = None

@@ -62,19 +62,23 @@ void add_records(Request& request, const std::vector<std::vector<Setting>>& reco
 
 }  // namespace
 
-void RequestArguments::add_to(Arguments& arguments, std::string_view model_help) {
-  arguments.add("MODEL", &model, model_help);
-  arguments.add("[TARGET...]", &targets, "The variables to ask about (default: all)");
+void RequestArguments::add_conditions_to(Arguments& arguments) {
   arguments.add("--do X=STATE", &intervention, "Set X by intervention; repeats");
   arguments.add("--given X=STATE", &given, "Observe X, after the intervention; repeats");
   arguments.add("--likelihood X=W,W,...", &likelihoods,
                 "Uncertain evidence, a weight for each state; repeats");
-  arguments.add("--evidence FILE", &evidence, "Observe what a UAI evidence file holds");
-  arguments.add("--evidence-layout NAME", &evidence_layout,
-                "single or samples, if the file could be either");
   arguments.add("--memory-limit SIZE", &memory_limit,
                 "Such as 500MB (default: 4GB, at most half the RAM)");
   arguments.add("--threads N", &threads, "Use at most N threads (default: every core)");
+}
+
+void RequestArguments::add_to(Arguments& arguments, std::string_view model_help) {
+  arguments.add("MODEL", &model, model_help);
+  arguments.add("[TARGET...]", &targets, "The variables to ask about (default: all)");
+  add_conditions_to(arguments);
+  arguments.add("--evidence FILE", &evidence, "Observe what a UAI evidence file holds");
+  arguments.add("--evidence-layout NAME", &evidence_layout,
+                "single or samples, if the file could be either");
   arguments.add("--joint", &joint, "Ask for the targets' joint distribution");
   arguments.add("--most-probable", &most_probable,
                 "Ask for the targets' most probable joint states");

@@ -27,6 +27,8 @@ struct RequestArguments {
   /// Binds the members below, so this must outlive the parsing.
   void add_to(Arguments& arguments,
               std::string_view model_help = "A .json, .bif or .uai file, gzipped or not");
+  /// Only --do, --given and --likelihood, and the limits of memory and threads.
+  void add_conditions_to(Arguments& arguments);
   /// Loads the files, looks up the names and sets the number of threads.
   Request resolve() const;
 

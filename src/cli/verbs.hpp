@@ -19,6 +19,7 @@ void show(Arguments& arguments);
 void separated(Arguments& arguments);
 void check(Arguments& arguments);
 void intervene(Arguments& arguments);
+void draw(Arguments& arguments);
 void convert(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
@@ -27,6 +28,7 @@ inline constexpr std::array kVerbs{
     Verb{"separated", "Say whether a structure separates two sets of vertices, and why", separated},
     Verb{"check", "Say whether a model is Markov, minimal and faithful to a structure", check},
     Verb{"intervene", "Redirect a structure or a model, and compare the factorisations", intervene},
+    Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

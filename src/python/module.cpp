@@ -38,6 +38,7 @@ NB_MODULE(_core, module) {
   bind_files(module);
   bind_answers(module);
   bind_queries(module);
+  bind_drawing(module);
 }
 
 }  // namespace hyperdo::python

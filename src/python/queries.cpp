@@ -1,3 +1,5 @@
+#include "python/queries.hpp"
+
 #include <fmt/core.h>
 #include <nanobind/stl/tuple.h>
 
@@ -40,18 +42,11 @@ class Request {
  public:
   Request(const BoundModel& bound, nb::handle targets, nb::handle given, nb::handle intervention,
           nb::handle likelihood, nb::handle memory_limit)
-      : bound_(bound), targets_(to_vertices(bound.model().graph(), targets, "targets")) {
-    const Model& model = bound.model();
-    if (targets_.empty()) targets_ = all_variables(model);
-    conditions_.given = to_settings(model, given, "given");
-    conditions_.intervention = to_settings(model, intervention, "do");
-    for_each_item(likelihood, "likelihood", [&](nb::handle name, nb::handle weights) {
-      const VertexId variable = to_variable(model, name);
-      conditions_.likelihoods.push_back({variable, to_weights(model, variable, weights)});
-    });
-    if (memory_limit.is_none()) return;
-    memory_limit_ = to_number(memory_limit, "memory_limit");
-    if (!(memory_limit_ > 0)) refuse("memory_limit", "a positive number of bytes", memory_limit);
+      : bound_(bound),
+        targets_(to_vertices(bound.model().graph(), targets, "targets")),
+        conditions_(to_conditions(bound.model(), given, intervention, likelihood)),
+        memory_limit_(to_memory_limit(memory_limit)) {
+    if (targets_.empty()) targets_ = all_variables(bound.model());
   }
 
   Answer<Marginals> marginals() const { return answer(&Engine::marginals); }
@@ -106,10 +101,29 @@ class Request {
   BoundModel bound_;
   std::vector<VertexId> targets_;
   Conditions conditions_;
-  double memory_limit_ = default_memory_limit();
+  double memory_limit_;
 };
 
 }  // namespace
+
+Conditions to_conditions(const Model& model, nb::handle given, nb::handle intervention,
+                         nb::handle likelihood) {
+  Conditions conditions;
+  conditions.given = to_settings(model, given, "given");
+  conditions.intervention = to_settings(model, intervention, "do");
+  for_each_item(likelihood, "likelihood", [&](nb::handle name, nb::handle weights) {
+    const VertexId variable = to_variable(model, name);
+    conditions.likelihoods.push_back({variable, to_weights(model, variable, weights)});
+  });
+  return conditions;
+}
+
+double to_memory_limit(nb::handle value) {
+  if (value.is_none()) return default_memory_limit();
+  const double bytes = to_number(value, "memory_limit");
+  if (!(bytes > 0)) refuse("memory_limit", "a positive number of bytes", value);
+  return bytes;
+}
 
 void bind_queries(nb::module_& module) {
   nb::enum_<Question>(module, "Question")

@@ -1,0 +1,186 @@
+#include "hyperdo/view/picture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/graph/procedures.hpp"
+#include "hyperdo/graph/redirection.hpp"
+#include "hyperdo/model/intervention.hpp"
+#include "view/scene.hpp"
+#include "view/words.hpp"
+
+namespace hyperdo {
+namespace {
+
+using view::Box;
+using view::Scene;
+
+constexpr std::size_t kMostBars = 12;
+
+/// Adds the conditions to a scene, either before the intervention or after it.
+using Marker = std::function<void(Scene& scene, bool is_after)>;
+
+void add_to_title(Scene& scene, std::string_view part) {
+  scene.title.append(scene.title.empty() ? "" : ", ").append(part);
+}
+
+void mark(Box& box, bool Box::*flag, const std::string& note) {
+  box.*flag = true;
+  if (std::ranges::count(box.notes, note) == 0) box.notes.push_back(note);
+}
+
+/// Crops the scene, and says so in its title.
+void show_part(Scene& scene, const std::vector<bool>& kept) {
+  view::crop(scene, kept);
+  const auto shown = static_cast<std::size_t>(std::ranges::count(kept, true));
+  if (shown == kept.size()) return;
+  add_to_title(scene, fmt::format("{} of {}", view::format_count(static_cast<double>(shown)),
+                                  view::counted(kept.size(), "variable")));
+}
+
+/// Keeps the places of the arrows that led into intervened vertices. A vertex that leaves its
+/// component has to move, but stays on its side.
+void hold_places(const Hypergraph& graph, const Scene& before, Scene& after) {
+  for (const auto& group : before.groups) {
+    after.boxes[group[0]].keeps_left = after.boxes[group[0]].is_intervened;
+  }
+  for (const auto& [ends, stroke] : before.links) {
+    if (stroke == view::Stroke::kArrow && after.boxes[ends.second].is_intervened &&
+        graph.members(graph.component_of(ends.second)).size() == 1) {
+      after.links.push_back({ends, view::Stroke::kRemoved});
+    }
+  }
+}
+
+/// Redirection can turn a hidden cause into a vertex, which is drawn if its child is.
+std::vector<bool> with_new_causes(const Hypergraph& after, std::vector<bool> kept) {
+  for (VertexId cause(kept.size()); cause < after.vertex_count(); ++cause) {
+    kept.push_back(std::ranges::any_of(after.outgoing(cause), [&](HyperedgeId edge) -> bool {
+      return kept[after.head(edge)[0]];
+    }));
+  }
+  return kept;
+}
+
+Picture draw_marked(const Structure& structure, std::span<const VertexId> intervened,
+                    const std::vector<bool>& kept, const DrawOptions& options,
+                    const Marker& add_marks) {
+  if (options.compare && intervened.empty()) {
+    throw InputError("a comparison shows before and after an intervention; name one with do");
+  }
+  std::vector<Scene> scenes;
+  if (options.compare) {
+    scenes.push_back(view::scene_of(structure, options.hyperedges));
+    scenes.back().title = "before";
+    add_marks(scenes.back(), false);
+  }
+  const Procedure procedure = options.hyperedges ? Procedure::kHypergraph : Procedure::kAsWritten;
+  const Structure after =
+      intervened.empty() ? structure : intervene(structure, intervened, procedure);
+  scenes.push_back(view::scene_of(after, options.hyperedges));
+  add_marks(scenes.back(), true);
+  if (options.compare) {
+    hold_places(structure.outline(), scenes[0], scenes[1]);
+    show_part(scenes[0], kept);
+  }
+  show_part(scenes.back(), with_new_causes(after.outline(), kept));
+  return view::picture_of(scenes);
+}
+
+/// In the states' order. If there are too many, the least probable share the last bar.
+std::vector<view::Bar> bars_of(std::span<const std::string> states,
+                               std::span<const double> probabilities) {
+  std::vector<std::size_t> order(states.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return probabilities[i]; });
+  double rest = 0;
+  if (order.size() > kMostBars) {
+    for (; order.size() >= kMostBars; order.pop_back()) rest += probabilities[order.back()];
+  }
+  std::ranges::sort(order);
+  std::vector<view::Bar> bars;
+  bars.reserve(order.size() + 1);
+  for (const std::size_t i : order) bars.push_back({states[i], probabilities[i]});
+  if (order.size() < states.size()) {
+    bars.push_back(
+        {fmt::format("({})", view::counted(states.size() - order.size(), "other")), rest});
+  }
+  return bars;
+}
+
+void mark_conditions(Scene& scene, const Model& model, const Conditions& conditions) {
+  const auto& [intervention, given, likelihoods] = conditions;
+  for (const auto& [variable, state] : intervention) {
+    mark(scene.boxes[variable], &Box::is_intervened, "do: " + model.states(variable)[state]);
+  }
+  for (const Setting& setting : given) {
+    require_known(model, setting);
+    mark(scene.boxes[setting.variable], &Box::is_observed,
+         "given: " + model.states(setting.variable)[setting.state]);
+  }
+  std::vector<VertexId> weighted;
+  for (const Likelihood& likelihood : likelihoods) {
+    require_known(model, likelihood.variable);
+    mark(scene.boxes[likelihood.variable], &Box::is_observed, "likelihood");
+    weighted.push_back(likelihood.variable);
+  }
+  if (!intervention.empty()) add_to_title(scene, "do(" + describe(model, intervention) + ")");
+  if (!given.empty()) add_to_title(scene, "given " + describe(model, given));
+  if (!weighted.empty()) {
+    add_to_title(scene, "likelihood on " + listed(model.graph().names(), weighted));
+  }
+}
+
+}  // namespace
+
+Picture draw(const Structure& structure, std::span<const VertexId> intervened,
+             std::span<const VertexId> observed, const DrawOptions& options) {
+  const std::vector<bool> is_intervened = flags_of(structure.outline(), intervened);
+  const std::vector<bool> is_observed = flags_of(structure.outline(), observed);
+  const auto add_marks = [&](Scene& scene, bool is_after) {
+    for (std::size_t i = 0; i < is_observed.size(); ++i) {
+      if (is_after && is_intervened[i]) mark(scene.boxes[i], &Box::is_intervened, "do");
+      if (is_observed[i]) mark(scene.boxes[i], &Box::is_observed, "given");
+    }
+    if (is_after && !intervened.empty()) {
+      add_to_title(scene, "do(" + listed(structure.names(), intervened) + ")");
+    }
+    if (!observed.empty()) add_to_title(scene, "given " + listed(structure.names(), observed));
+  };
+  return draw_marked(structure, intervened, view::part_to_draw(structure, options), options,
+                     add_marks);
+}
+
+Picture draw(const Engine& engine, const Conditions& conditions, std::span<const VertexId> bars,
+             const DrawOptions& options, const QueryOptions& query) {
+  const Model& model = engine.model();
+  const Structure structure(model.graph());
+  const std::vector<bool> kept = view::part_to_draw(structure, options);
+  const std::vector<bool> has_bars = flags_of(model.graph(), bars);
+  std::vector<VertexId> targets = all_variables(model);
+  std::erase_if(targets, [&](VertexId vertex) { return !kept[vertex] || !has_bars[vertex]; });
+
+  const Conditions before{{}, conditions.given, conditions.likelihoods};
+  Conditions after = before;
+  after.intervention = checked_intervention(model, conditions.intervention);
+  std::vector<VertexId> intervened;
+  intervened.reserve(after.intervention.size());
+  for (const Setting& setting : after.intervention) intervened.push_back(setting.variable);
+
+  const auto add_marks = [&](Scene& scene, bool is_after) {
+    mark_conditions(scene, model, is_after ? after : before);
+    if (targets.empty()) return;
+    const Marginals answer = engine.marginals(targets, is_after ? after : before, query);
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      scene.boxes[targets[i]].bars = bars_of(model.states(targets[i]), answer.of(i));
+    }
+  };
+  return draw_marked(structure, intervened, kept, options, add_marks);
+}
+
+}  // namespace hyperdo

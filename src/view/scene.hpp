@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hyperdo/graph/structure.hpp"
+#include "hyperdo/view/picture.hpp"
+
+/// What a picture shows, apart from how Graphviz is told.
+namespace hyperdo::view {
+
+struct Bar {
+  std::string state;
+  double probability;
+};
+
+/// A vertex as it is drawn.
+struct Box {
+  std::string name;
+  bool is_shown = true;
+  bool is_intervened = false;
+  bool is_observed = false;
+  bool is_hidden = false;
+  /// A hint to the layout.
+  bool keeps_left = false;
+  /// Small print beneath the name, which says in words what the outline and colour say.
+  std::vector<std::string> notes = {};
+  std::vector<Bar> bars = {};
+};
+
+enum class Stroke : std::uint8_t {
+  kArrow,
+  kLine,
+  kConfounded,
+  /// An arrow that an intervention removed. It is invisible, and keeps its ends in their places.
+  kRemoved,
+};
+
+struct Link {
+  Edge ends;
+  Stroke stroke;
+};
+
+struct Scene {
+  std::string title;
+  /// One for each vertex of the structure.
+  std::vector<Box> boxes;
+  std::vector<Link> links;
+  std::vector<Hyperedge> junctions;
+  /// The chain components with several members.
+  std::vector<std::vector<VertexId>> groups;
+};
+
+/// Hyperedges become arrows or lines where those stand for the same hyperedges, and junctions
+/// elsewhere. A hyperedge on one vertex says nothing about structure, and is left out.
+Scene scene_of(const Structure& structure, bool all_junctions);
+
+/// A flag for each vertex: whether the options ask for it.
+std::vector<bool> part_to_draw(const Structure& structure, const DrawOptions& options);
+
+/// Keeps the flagged vertices, and notes on each how many of its edges lead out of the picture.
+void crop(Scene& scene, const std::vector<bool>& kept);
+
+/// The scenes from left to right.
+Picture picture_of(std::span<const Scene> scenes);
+
+}  // namespace hyperdo::view
