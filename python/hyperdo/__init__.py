@@ -6,10 +6,12 @@ model.query(["BP"], do={"CO": "LOW"}, given={"HR": "HIGH"})["BP"]["LOW"]
 
 from . import _core
 from ._answers import Explanation, Joint, Marginals, RowMarginals
+from ._equivalence import Equivalence, Witness
 from ._errors import Error, FormatWarning, InputError, LimitError, NoAnswerError, UnknownKeyError
 from ._graph import Hypergraph
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._model import Cost, Model, load
+from ._pattern import Pattern
 from ._picture import Picture
 from ._progress import set_progress
 from ._threads import set_threads, threads
@@ -20,6 +22,7 @@ __all__ = [
     "Axiom",
     "AxiomReport",
     "Cost",
+    "Equivalence",
     "Error",
     "Explanation",
     "FormatWarning",
@@ -32,10 +35,12 @@ __all__ = [
     "Marginals",
     "Model",
     "NoAnswerError",
+    "Pattern",
     "Picture",
     "Route",
     "RowMarginals",
     "UnknownKeyError",
+    "Witness",
     "load",
     "set_progress",
     "set_threads",

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _core
 from ._drawing import DrawingMethods
+from ._equivalence import EquivalenceMethods
 from ._labels import Labels
 from ._relations import RelationMethods
 from ._separation import SeparationMethods
@@ -29,6 +30,7 @@ class Hypergraph(
     SeparationMethods,
     RelationMethods,
     DrawingMethods,
+    EquivalenceMethods,
     StructureBase,
 ):
     """A directed acyclic hypergraph: each tail influences its head, whose members interact.

@@ -20,6 +20,7 @@ void separated(Arguments& arguments);
 void check(Arguments& arguments);
 void intervene(Arguments& arguments);
 void draw(Arguments& arguments);
+void equivalent(Arguments& arguments);
 void convert(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
@@ -29,6 +30,7 @@ inline constexpr std::array kVerbs{
     Verb{"check", "Say whether a model is Markov, minimal and faithful to a structure", check},
     Verb{"intervene", "Redirect a structure or a model, and compare the factorisations", intervene},
     Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
+    Verb{"equivalent", "Compare two structures, or describe the class of one", equivalent},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

@@ -8,6 +8,7 @@ namespace hyperdo::python {
 void bind_errors();
 void bind_graph(nanobind::module_& module);
 void bind_structure_tools(nanobind::module_& module);
+void bind_equivalence(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
 void bind_separation(nanobind::module_& module);
 void bind_files(nanobind::module_& module);

@@ -33,6 +33,7 @@ NB_MODULE(_core, module) {
   bind_threads(module);
   bind_graph(module);
   bind_structure_tools(module);
+  bind_equivalence(module);
   bind_model(module);
   bind_separation(module);
   bind_files(module);
