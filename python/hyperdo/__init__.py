@@ -8,12 +8,13 @@ from . import _core
 from ._answers import Explanation, Joint, Marginals, RowMarginals
 from ._equivalence import Equivalence, Witness
 from ._errors import Error, FormatWarning, InputError, LimitError, NoAnswerError, UnknownKeyError
-from ._graph import Hypergraph
+from ._graph import Hypergraph, Parameters
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._model import Cost, Model, load
 from ._pattern import Pattern
 from ._picture import Picture
 from ._progress import set_progress
+from ._relations import Uniformity
 from ._threads import set_threads, threads
 
 __version__: str = _core.version
@@ -35,10 +36,12 @@ __all__ = [
     "Marginals",
     "Model",
     "NoAnswerError",
+    "Parameters",
     "Pattern",
     "Picture",
     "Route",
     "RowMarginals",
+    "Uniformity",
     "UnknownKeyError",
     "Witness",
     "load",

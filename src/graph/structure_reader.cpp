@@ -32,7 +32,7 @@ class StructureReader {
     while (in_.at_break()) in_.advance();
     if (take_dagitty_header()) {
       while (!in_.take("}")) dagitty_statement();
-      if (!in_.token().empty()) in_.fail(in_.place(), "text follows the closing }; remove it");
+      if (!in_.token().empty()) in_.fail(in_.token(), "text follows the closing }; remove it");
     }
     while (!in_.token().empty()) {
       if (!in_.at_break()) statement();
@@ -45,13 +45,13 @@ class StructureReader {
   }
 
  private:
-  VertexId vertex_named(const std::string& name, const char* place) {
+  VertexId vertex_named(const std::string& name, std::string_view place) {
     if (name.empty()) in_.fail(place, "this name is empty; write one between the quotes");
     return VertexId(said_.vertices.insert(name).first);
   }
 
   VertexId vertex() {
-    const char* place = in_.place();
+    std::string_view place = in_.token();
     return vertex_named(in_.take_name(), place);
   }
 
@@ -76,7 +76,7 @@ class StructureReader {
   }
 
   void statement() {
-    const char* start = in_.place();
+    std::string_view start = in_.token();
     if (in_.token() == "=>") return hyperedge({}, start);
     if (take_hidden()) return hide(group());
     Group first = group();
@@ -91,7 +91,7 @@ class StructureReader {
     StructureScanner ahead = in_;
     ahead.advance();
     if (ahead.token() == ":") {
-      in_.fail(ahead.place(), "write 'hidden u' with no colon, or put a vertex's name in quotes");
+      in_.fail(ahead.token(), "write 'hidden u' with no colon, or put a vertex's name in quotes");
     }
     if (!ahead.at_name() && ahead.token() != "{") return false;
     in_.advance();
@@ -102,7 +102,7 @@ class StructureReader {
     said_.hidden.insert(said_.hidden.end(), members.begin(), members.end());
   }
 
-  void hyperedge(Group tail, const char* start) {
+  void hyperedge(Group tail, std::string_view start) {
     in_.advance();
     Group head = group();
     if (head.empty()) in_.fail(start, "this hyperedge has an empty head; give it one or remove it");
@@ -117,10 +117,10 @@ class StructureReader {
     if (at_edge() || in_.token() == "=>") refuse_chained_hyperedge();
   }
 
-  void states(const Group& members, const char* start) {
+  void states(const Group& members, std::string_view start) {
     Names labels;
     do {
-      const char* place = in_.place();
+      std::string_view place = in_.token();
       const std::string label = in_.take_name();
       if (label.empty() || !labels.insert(label).second) {
         in_.fail(place, "this state is empty or listed twice; give each its own name");
@@ -152,7 +152,7 @@ class StructureReader {
   }
 
   [[noreturn]] void refuse_chained_hyperedge() const {
-    in_.fail(in_.place(),
+    in_.fail(in_.token(),
              dagitty_type_.empty()
                  ? "a hyperedge cannot be part of a chain; give it a statement of its own"
                  : "dagitty's text has no hyperedges; write the structure without the braces");
@@ -160,17 +160,17 @@ class StructureReader {
 
   void join(const Group& left, std::string_view sign, const Group& right) {
     if (sign == "--" && !dagitty_type_.empty() && dagitty_type_ != "graph") {
-      in_.fail(sign.data(),
+      in_.fail(sign,
                fmt::format("in a {0}, -- is an edge of unknown direction; direct it or, for mutual "
                            "influence, write the structure without '{0} {{ }}'",
                            dagitty_type_));
     }
-    count(left.size() * right.size(), sign.data());
+    count(left.size() * right.size(), sign);
     auto& edges = sign == "--" ? said_.lines : sign == "<->" ? said_.confounded : said_.arrows;
     for (const VertexId a : left) {
       for (const VertexId b : right) {
         if (a == b) {
-          in_.fail(sign.data(),
+          in_.fail(sign,
                    fmt::format("this joins '{}' to itself; remove the loop", said_.vertices[a]));
         }
         edges.push_back(sign == "<-" ? Edge{b, a} : Edge{a, b});
@@ -179,7 +179,7 @@ class StructureReader {
   }
 
   /// Groups multiply, so a short text can ask for a huge structure.
-  void count(std::size_t items, const char* place) {
+  void count(std::size_t items, std::string_view place) {
     item_count_ += items;
     if (item_count_ <= kMaxEdges) return;
     in_.fail<LimitError>(place, fmt::format("the structure passes the limit of {} edges and states "
@@ -198,7 +198,7 @@ class StructureReader {
     ahead.ignore_breaks();
     if (ahead.token() != "{") return false;
     if (type == "mag" || type == "pag") {
-      in_.fail(in_.place(), fmt::format("the edges of a {} tell of ancestry, not of direct "
+      in_.fail(in_.token(), fmt::format("the edges of a {} tell of ancestry, not of direct "
                                         "influence; give a dag, with <-> for hidden causes",
                                         type));
     }
@@ -243,7 +243,7 @@ class StructureReader {
 
   /// Reads "key" or "key=value", and returns the key.
   std::string attribute() {
-    const char* place = in_.place();
+    std::string_view place = in_.token();
     std::string key = in_lower_case(in_.take_name());
     if (key == "dir") in_.fail(place, "'dir' is not read; write the edge as ->, <- or <->");
     if (in_.take("=")) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <boost/nowide/utf/utf.hpp>
 #include <charconv>
+#include <memory>
 
 #include "core/place.hpp"
 
@@ -92,7 +93,7 @@ StructureScanner::StructureScanner(std::string_view text, std::string_view sourc
   for (std::string_view rest = text_; !rest.empty();) {
     const Character next = first_character(rest);
     if (next.code == 0 || next.code == utf::illegal || next.code == utf::incomplete) {
-      fail(rest.data(), "this is not UTF-8 text; save it as UTF-8");
+      fail(rest, "this is not UTF-8 text; save it as UTF-8");
     }
     rest.remove_prefix(next.length);
   }
@@ -121,7 +122,7 @@ std::size_t StructureScanner::quoted_length() const {
     if (rest_[i] == '"') return i + 1;
     if (rest_[i] == '\\') ++i;
   }
-  fail(rest_.data(), "this quote is not closed on its line; add the closing \"");
+  fail(rest_, "this quote is not closed on its line; add the closing \"");
 }
 
 void StructureScanner::advance() {
@@ -166,13 +167,14 @@ void StructureScanner::expected(std::string_view what) const {
   if (at_break()) found = "the end of the statement";
   if (is_name_) found = "another name";
   const bool suggests_quotes = !token_.empty() && !at_break();
-  fail(place(),
+  fail(token_,
        fmt::format("expected {}, but found {}{}", what, found,
                    suggests_quotes ? "; a name with spaces or signs goes in double quotes" : ""));
 }
 
-std::string StructureScanner::located(const char* where, std::string_view message) const {
-  return fmt::format("{}:{}: {}", source_, line_and_column(text_, where), message);
+std::string StructureScanner::located(std::string_view where, std::string_view message) const {
+  return fmt::format("{}:{}: {}", source_, line_and_column(text_, std::to_address(where.begin())),
+                     message);
 }
 
 }  // namespace hyperdo

@@ -20,7 +20,6 @@ class StructureScanner {
 
   /// The current token as it is written, with any quotes. Empty at the end of the text.
   std::string_view token() const { return token_; }
-  const char* place() const { return token_.data(); }
   bool at_name() const { return is_name_; }
   /// At a line's end or a semicolon.
   bool at_break() const { return token_ == "\n" || token_ == "\r" || token_ == ";"; }
@@ -33,16 +32,16 @@ class StructureScanner {
   /// From now on, line ends and semicolons are spaces.
   void ignore_breaks();
 
-  /// Throws "source:line:column: message".
+  /// Throws "source:line:column: message" for `where`, a piece of the text.
   template <class ErrorType = InputError>
-  [[noreturn]] void fail(const char* where, std::string_view message) const {
+  [[noreturn]] void fail(std::string_view where, std::string_view message) const {
     throw ErrorType(located(where, message));
   }
   /// Throws "expected `what`, but found ..." for the current token.
   [[noreturn]] void expected(std::string_view what) const;
 
  private:
-  std::string located(const char* where, std::string_view message) const;
+  std::string located(std::string_view where, std::string_view message) const;
   void skip_spaces();
   std::size_t quoted_length() const;
 

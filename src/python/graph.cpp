@@ -1,8 +1,10 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
@@ -105,8 +107,8 @@ auto components_of(const Structure& structure) {
 /// The numbers of vertices, arrows, lines, explicit hyperedges and confounded pairs.
 auto sizes_of(const Structure& structure) {
   const Statements& said = structure.statements();
-  return nb::make_tuple(said.vertices.size(), said.arrows.size(), said.lines.size(),
-                        said.hyperedges.size(), said.confounded.size());
+  return std::tuple(said.vertices.size(), said.arrows.size(), said.lines.size(),
+                    said.hyperedges.size(), said.confounded.size());
 }
 
 }  // namespace
