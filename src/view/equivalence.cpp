@@ -170,6 +170,7 @@ std::string to_text(const ClassSummary& summary, std::size_t max_rows) {
   const Statements& largest = summary.largest_chain_graph.statements();
   const Names& names = largest.vertices;
   std::vector<std::string> rows;
+  rows.reserve(summary.complexes.paths.size() + 1);
   for (const Complex& path : summary.complexes.paths) {
     rows.push_back(complex_text(names_of(names, path)));
   }

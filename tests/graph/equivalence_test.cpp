@@ -15,6 +15,7 @@ using testing::ElementsAre;
 
 std::vector<std::vector<unsigned>> sorted_paths(const Complexes& complexes) {
   std::vector<std::vector<unsigned>> paths;
+  paths.reserve(complexes.paths.size());
   for (const Complex& path : complexes.paths) paths.emplace_back(path.begin(), path.end());
   std::sort(paths.begin(), paths.end());
   return paths;
