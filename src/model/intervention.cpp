@@ -59,12 +59,7 @@ Model intervene(const Model& model, std::span<const Setting> settings) {
     potentials.push_back(
         {std::move(redirected.tail), std::move(redirected.head), std::move(table)});
   }
-  std::vector<Variable> variables;
-  for (const VertexId variable : all_variables(model)) {
-    const auto states = model.states(variable);
-    variables.push_back({model.name(variable), {states.begin(), states.end()}});
-  }
-  return {std::move(variables), std::move(potentials)};
+  return {variables_of(model), std::move(potentials)};
 }
 
 }  // namespace hyperdo

@@ -112,6 +112,20 @@ Model::Model(std::vector<Variable> variables, std::vector<Potential> potentials)
   data_ = std::make_shared<const Data>(std::move(data));
 }
 
+Model Model::with_tables(std::vector<std::vector<double>> tables) const {
+  if (tables.size() != graph().hyperedge_count()) {
+    throw InputError(fmt::format("there are {} tables for {} hyperedges; give one for each",
+                                 tables.size(), graph().hyperedge_count()));
+  }
+  std::vector<Potential> potentials;
+  potentials.reserve(tables.size());
+  for (HyperedgeId edge; edge < tables.size(); ++edge) {
+    auto [tail, head] = graph().hyperedge(edge);
+    potentials.push_back({std::move(tail), std::move(head), std::move(tables[edge])});
+  }
+  return {variables_of(*this), std::move(potentials)};
+}
+
 StateId Model::state(VertexId variable, std::string_view label) const {
   require_known(*this, variable);
   const auto labels = states(variable);
@@ -131,6 +145,16 @@ StateId Model::state(VertexId variable, std::string_view label) const {
 Setting Model::setting(std::string_view variable, std::string_view label) const {
   const VertexId found = id(variable);
   return {found, state(found, label)};
+}
+
+std::vector<Variable> variables_of(const Model& model) {
+  std::vector<Variable> variables;
+  variables.reserve(model.variable_count());
+  for (VertexId variable; variable < model.variable_count(); ++variable) {
+    const auto states = model.states(variable);
+    variables.push_back({model.name(variable), {states.begin(), states.end()}});
+  }
+  return variables;
 }
 
 std::vector<VertexId> all_variables(const Model& model) {

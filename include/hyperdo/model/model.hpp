@@ -12,6 +12,8 @@
 
 namespace hyperdo {
 
+struct FitRecord;
+
 struct Variable {
   std::string name;
   std::vector<std::string> states;
@@ -60,6 +62,13 @@ class Model {
   StateId state(VertexId variable, std::string_view label) const;
   Setting setting(std::string_view variable, std::string_view label) const;
 
+  /// How the model was fitted (fit_record.hpp), or null.
+  const FitRecord* fit_record() const { return fit_record_.get(); }
+  /// Throws InputError if the record does not fit the model's variables and tables.
+  Model with_record(FitRecord record) const;
+  /// The same variables and hyperedges with other numbers, and no record.
+  Model with_tables(std::vector<std::vector<double>> tables) const;
+
  private:
   struct Table {
     std::vector<double> values;
@@ -73,7 +82,11 @@ class Model {
   };
 
   std::shared_ptr<const Data> data_;
+  std::shared_ptr<const FitRecord> fit_record_;
 };
+
+/// The names and states, from which to make another model.
+std::vector<Variable> variables_of(const Model& model);
 
 /// Every variable, in order.
 std::vector<VertexId> all_variables(const Model& model);

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "hyperdo/infer/engine.hpp"
+
+namespace hyperdo {
+
+/// Percentile bootstrap intervals, one for each number of an answer.
+struct Intervals {
+  double level = 0.95;
+  std::size_t resamples = 0;
+  std::vector<double> lower;
+  std::vector<double> upper;
+};
+
+/// Some numbers that a model gives. It is called on several threads at once.
+using Statistic = std::function<std::vector<double>(const Engine&, const QueryOptions&)>;
+
+/// Evaluates the statistic on each resample of a fitted model. Throws InputError if there are too
+/// few for this level, and NoAnswerError if some resample has no answer.
+Intervals bootstrap_intervals(const Model& model, const Statistic& statistic, double level = 0.95,
+                              const QueryOptions& options = {});
+
+/// A component whose parents can take values for which the fit had no data.
+struct DataGap {
+  /// A position in the record's components.
+  std::size_t component = 0;
+  /// The probability of such values under the query's conditions, and the likeliest of them.
+  double probability = 0;
+  std::vector<Setting> example;
+};
+
+/// Where a query on a fitted model rests on the prior or on extrapolation rather than on data, with
+/// probability 0.01 or more; the largest first. Intervals do not reflect this. None if the model
+/// was not fitted.
+std::vector<DataGap> data_gaps(const Engine& engine, std::span<const VertexId> targets,
+                               const Conditions& conditions, const QueryOptions& options = {});
+
+}  // namespace hyperdo

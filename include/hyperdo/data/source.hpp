@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hyperdo/core/progress.hpp"
+#include "hyperdo/data/rows.hpp"
+
+namespace hyperdo {
+
+struct ColumnRequest {
+  std::string name;
+  /// Its states, in order; any other cell is then an error. If empty, they come from the data.
+  std::vector<std::string> states = {};
+  /// Whether cells are free text rather than states, and so exempt from the checks for ids,
+  /// measurements and letter case.
+  bool is_text = false;
+  /// Whether the table may lack it, in which case all its cells are missing.
+  bool is_optional = false;
+};
+
+/// The columns to read. All others are ignored.
+struct Selection {
+  std::vector<ColumnRequest> columns;
+  /// A column of counts or weights.
+  std::optional<std::string> weight = {};
+};
+
+/// A column's states, known only once all of it is read.
+struct Coding {
+  /// As declared; in a frame's own order of categories; or else sorted, numbers by value.
+  std::vector<std::string> states;
+  /// For each code in the chunks, the index of its state. Two spellings may share one.
+  std::vector<Code> final_codes;
+};
+
+/// Takes a table's rows a chunk at a time, with the columns in the order of the selection.
+using ChunkSink = std::function<void(const Rows& chunk)>;
+
+/// A table in a file or in memory. A call passes every row to the sink, in order and on the calling
+/// thread, and returns each column's coding. It throws InputError with the row and column at fault.
+using DataSource =
+    std::function<std::vector<Coding>(const Selection&, const ChunkSink&, const Progress&)>;
+
+/// Gives one column its final codes and state count.
+void recode(Rows& rows, std::size_t column, const Coding& coding);
+
+/// Some columns of a table, whole and in their final codes.
+struct Dataset {
+  std::vector<std::string> names;
+  std::vector<std::vector<std::string>> states;
+  Rows rows;
+};
+
+/// Every row, in order.
+Dataset read_rows(const DataSource& source, const Selection& selection,
+                  const Progress& progress = {});
+/// The distinct rows, with weights.
+Dataset read_counts(const DataSource& source, const Selection& selection,
+                    const Progress& progress = {});
+
+/// A source over rows in memory. A column named as the weight must have numbers as its states;
+/// otherwise the rows' own weights count.
+DataSource source_of(Dataset dataset);
+
+}  // namespace hyperdo

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "hyperdo/core/ids.hpp"
+
+namespace hyperdo {
+
+/// One table for each hyperedge.
+using Tables = std::vector<std::vector<double>>;
+
+enum class FitMethod : std::uint8_t { kClosedForm, kLikelihood, kPseudoLikelihood };
+
+struct ComponentFit {
+  std::vector<VertexId> members;
+  std::vector<VertexId> parents;
+  FitMethod method = FitMethod::kClosedForm;
+  bool converged = true;
+  /// With no prior: the likelihood has its maximum where some probability is zero.
+  bool on_boundary = false;
+  /// How many settings of the parents no row has, or could have in its missing cells.
+  double unseen_count = 0;
+  /// Which, as increasing row-major indices over the parents; the first kMostUnseenListed.
+  std::vector<std::uint64_t> unseen = {};
+};
+inline constexpr std::size_t kMostUnseenListed = 100'000;
+
+/// The interaction of some variables: log odds for one, log odds ratios for two, logs of ratios of
+/// those for three, and so on. Each is against the first states, with other variables at theirs.
+struct Interaction {
+  std::vector<VertexId> variables;
+  /// Row-major over each variable's states after its first. NaN where the data determine no finite
+  /// value, or where a standard error was not computed.
+  std::vector<double> estimates;
+  std::vector<double> standard_errors;
+};
+
+/// How a model was fitted to data. Row counts are sums of weights.
+struct FitRecord {
+  double rows = 0;
+  double incomplete_rows = 0;
+  /// In the columns that were used; hidden variables do not count.
+  double missing_cells = 0;
+  double interventional_rows = 0;
+  bool has_fractional_weights = false;
+  std::vector<VertexId> hidden = {};
+  /// How often each state of each variable was seen, which tells one table of data from another.
+  std::vector<std::vector<double>> state_totals = {};
+  double prior = 0;
+  std::uint64_t seed = 0;
+
+  /// Counted from the structure, whether or not the data determine them all.
+  double free_parameters = 0;
+  /// At the maximum of the likelihood, whatever the prior. Absent with pseudo-likelihood.
+  std::optional<double> log_likelihood = {};
+  /// Against a table saturated within each interventional regime. Absent with missing cells, hidden
+  /// variables or pseudo-likelihood, and past a million distinct rows.
+  std::optional<double> deviance = {};
+  std::optional<double> df = {};
+
+  /// Of every component and of EM, in the fit and in its maximum-likelihood twin.
+  bool converged = true;
+  /// Zero if EM was not needed.
+  std::size_t em_iterations = 0;
+  /// Parents before children.
+  std::vector<ComponentFit> components = {};
+  /// Of the model as fitted, with its prior. None for a component with over 10,000 parameters, and
+  /// none that involve a hidden variable.
+  std::vector<Interaction> interactions = {};
+
+  /// The model's tables, fitted again to each bootstrap resample of the rows.
+  std::vector<Tables> resamples = {};
+
+  std::optional<double> aic() const;
+  std::optional<double> bic() const;
+};
+
+}  // namespace hyperdo

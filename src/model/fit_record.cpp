@@ -1,0 +1,72 @@
+#include "hyperdo/model/fit_record.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/model/model.hpp"
+
+namespace hyperdo {
+namespace {
+
+void require_in_record(bool holds, std::string_view what) {
+  if (holds) return;
+  throw InputError(
+      fmt::format("the record of the fit does not match the model in its {}; fit it again", what));
+}
+
+/// Leaves out the first `skipped` states of each variable.
+double checked_setting_count(const Model& model, std::span<const VertexId> variables,
+                             std::size_t skipped) {
+  double count = 1;
+  for (const VertexId variable : variables) {
+    require_known(model, variable);
+    count *= static_cast<double>(model.state_count(variable) - skipped);
+  }
+  return count;
+}
+
+}  // namespace
+
+std::optional<double> FitRecord::aic() const {
+  if (!log_likelihood) return std::nullopt;
+  return 2 * free_parameters - 2 * *log_likelihood;
+}
+
+std::optional<double> FitRecord::bic() const {
+  if (!log_likelihood) return std::nullopt;
+  return std::log(rows) * free_parameters - 2 * *log_likelihood;
+}
+
+Model Model::with_record(FitRecord record) const {
+  checked_setting_count(*this, record.hidden, 0);
+  require_in_record(std::ranges::equal(record.state_totals, data_->states, {}, std::ranges::size,
+                                       std::ranges::size),
+                    "state totals");
+  for (const ComponentFit& component : record.components) {
+    checked_setting_count(*this, component.members, 0);
+    const double settings = checked_setting_count(*this, component.parents, 0);
+    const auto known = [&](std::uint64_t index) { return static_cast<double>(index) < settings; };
+    require_in_record(!component.members.empty() && std::ranges::all_of(component.unseen, known),
+                      "components");
+  }
+  for (const auto& [variables, estimates, errors] : record.interactions) {
+    const double count = checked_setting_count(*this, variables, 1);
+    require_in_record(
+        static_cast<double>(estimates.size()) == count && errors.size() == estimates.size(),
+        "interactions");
+  }
+  for (const Tables& tables : record.resamples) {
+    require_in_record(std::ranges::equal(tables, data_->tables, {}, std::ranges::size,
+                                         [](const Table& table) { return table.values.size(); }),
+                      "resamples");
+  }
+  Model recorded = *this;
+  recorded.fit_record_ = std::make_shared<const FitRecord>(std::move(record));
+  return recorded;
+}
+
+}  // namespace hyperdo
