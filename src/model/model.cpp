@@ -157,6 +157,16 @@ std::vector<Variable> variables_of(const Model& model) {
   return variables;
 }
 
+std::vector<Potential> potentials_of(const Model& model) {
+  std::vector<Potential> potentials;
+  for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
+    auto [tail, head] = model.graph().hyperedge(edge);
+    const auto table = model.table(edge);
+    potentials.push_back({std::move(tail), std::move(head), {table.begin(), table.end()}});
+  }
+  return potentials;
+}
+
 std::vector<VertexId> all_variables(const Model& model) {
   std::vector<VertexId> variables(model.variable_count());
   std::iota(variables.begin(), variables.end(), VertexId(0));

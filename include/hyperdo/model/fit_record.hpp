@@ -21,9 +21,11 @@ struct ComponentFit {
   bool converged = true;
   /// With no prior: the likelihood has its maximum where some probability is zero.
   bool on_boundary = false;
-  /// How many settings of the parents no row has, or could have in its missing cells.
+  /// How many settings of the parents no row shows together with a member that was not intervened
+  /// on. Zero if a parent is hidden.
   double unseen_count = 0;
-  /// Which, as increasing row-major indices over the parents; the first kMostUnseenListed.
+  /// Which, as increasing row-major indices over the parents. Empty if the parents have more than
+  /// kMostUnseenListed settings.
   std::vector<std::uint64_t> unseen = {};
 };
 inline constexpr std::size_t kMostUnseenListed = 100'000;

@@ -85,8 +85,9 @@ class Model {
   std::shared_ptr<const FitRecord> fit_record_;
 };
 
-/// The names and states, from which to make another model.
+/// Copies of the model's parts, from which to make another.
 std::vector<Variable> variables_of(const Model& model);
+std::vector<Potential> potentials_of(const Model& model);
 
 /// Every variable, in order.
 std::vector<VertexId> all_variables(const Model& model);

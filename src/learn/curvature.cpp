@@ -1,0 +1,44 @@
+#include "learn/curvature.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <cmath>
+
+#include "core/jobs.hpp"
+
+namespace hyperdo {
+
+Curvature curvature_at(const Score& score, std::vector<double> parameters, double rows,
+                       const Progress& progress) {
+  constexpr double kStep = 1e-4;
+  const std::size_t size = parameters.size();
+  if (size == 0) return {};
+  Eigen::MatrixXd information(size, size);
+  run_jobs(size, "standard errors", progress, [&](std::size_t j, const Progress&) {
+    std::vector<double> moved = parameters;
+    std::vector<double> above(size);
+    std::vector<double> below(size);
+    moved[j] = parameters[j] + kStep;
+    score(moved, above);
+    moved[j] = parameters[j] - kStep;
+    score(moved, below);
+    for (std::size_t i = 0; i < size; ++i) {
+      information.data()[j * size + i] = (below[i] - above[i]) / (2 * kStep);
+    }
+  });
+
+  // Under this, a standard error would pass 30, or be lost in the error of the differences.
+  const double least = std::max(1e-3, 2e-8 * rows);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(information);
+  Curvature curvature;
+  for (std::size_t j = 0; j < size; ++j) {
+    const double value = solver.eigenvalues().data()[j];
+    const double* first = solver.eigenvectors().data() + j * size;
+    auto& vector =
+        (value > least ? curvature.whitening : curvature.flat).emplace_back(first, first + size);
+    for (double& entry : vector) entry /= value > least ? std::sqrt(value) : 1;
+  }
+  return curvature;
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,188 @@
+#include "learn/design.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+#include "table/strides.hpp"
+
+namespace hyperdo {
+namespace {
+
+constexpr double kMostFittedEntries = 5e7;
+constexpr std::size_t kMostFittedHyperedges = 2'000'000;
+
+/// Adds the subsets of `order` vertices that meet the head.
+void add_subsets(const Hypergraph& graph, HyperedgeId edge, std::size_t order,
+                 std::set<std::vector<VertexId>>& seen, std::vector<Hyperedge>& hyperedges) {
+  const auto scope = graph.scope(edge);
+  const std::size_t tail_size = graph.tail(edge).size();
+  // Positions fall from the first to the last, so the first is in the head.
+  std::vector<std::size_t> chosen(order);
+  for (std::size_t i = 0; i < order; ++i) chosen[i] = scope.size() - 1 - i;
+  while (chosen[0] >= tail_size) {
+    Hyperedge subset;
+    std::vector<VertexId> key;
+    for (auto at = chosen.rbegin(); at != chosen.rend(); ++at) {
+      (*at < tail_size ? subset.tail : subset.head).push_back(key.emplace_back(scope[*at]));
+    }
+    std::sort(key.begin(), key.end());
+    if (seen.insert(std::move(key)).second) hyperedges.push_back(std::move(subset));
+    if (hyperedges.size() > kMostFittedHyperedges) {
+      throw LimitError(
+          fmt::format("there are over {} interactions of {} variables; lower the order",
+                      kMostFittedHyperedges, order));
+    }
+    std::size_t moved = order;
+    while (moved > 0 && chosen[moved - 1] == order - moved) --moved;
+    if (moved == 0) return;
+    --chosen[moved - 1];
+    for (; moved < order; ++moved) chosen[moved] = chosen[moved - 1] - 1;
+  }
+}
+
+double cell_count(std::span<const Variable> variables, std::span<const VertexId> scope) {
+  double count = 1;
+  for (const VertexId v : scope) count *= static_cast<double>(variables[v].states.size());
+  return count;
+}
+
+/// A full table has a closed form unless some rows fix only part of its head.
+std::optional<HyperedgeId> closed_form_edge(const Hypergraph& graph, ComponentId id,
+                                            const Regimes& regimes) {
+  const std::size_t members = graph.members(id).size();
+  for (const std::vector<VertexId>& regime : regimes) {
+    const auto inside = static_cast<std::size_t>(
+        std::ranges::count_if(regime, [&](VertexId v) { return graph.component_of(v) == id; }));
+    if (inside > 0 && inside < members) return std::nullopt;
+  }
+  const std::size_t all = members + graph.parents(id).size();
+  for (const HyperedgeId edge : graph.hyperedges(id)) {
+    if (graph.scope(edge).size() == all) return edge;
+  }
+  return std::nullopt;
+}
+
+Model uniform_model(const Hypergraph& graph, std::vector<Variable> variables,
+                    const Regimes& regimes) {
+  double total = 0;
+  for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
+    const double cells = cell_count(variables, graph.scope(edge));
+    if ((total += cells) <= kMostFittedEntries) continue;
+    throw LimitError(fmt::format(
+        "the hyperedge {} needs a table of {:.3g} entries, which takes the model past the limit of "
+        "{:.3g}. Cap the order of interactions (--max-order 2, or max_order=2), or remove edges",
+        describe(graph.names(), graph.hyperedge(edge)), cells, kMostFittedEntries));
+  }
+  std::vector<Potential> potentials(graph.hyperedge_count());
+  for (ComponentId id; id < graph.component_count(); ++id) {
+    const auto closed = closed_form_edge(graph, id, regimes);
+    for (const HyperedgeId edge : graph.hyperedges(id)) {
+      auto [tail, head] = graph.hyperedge(edge);
+      const double value = edge == closed ? 1 / cell_count(variables, head) : 1;
+      const auto cells = static_cast<std::size_t>(cell_count(variables, graph.scope(edge)));
+      potentials[edge] = {std::move(tail), std::move(head), std::vector<double>(cells, value)};
+    }
+  }
+  return {std::move(variables), std::move(potentials)};
+}
+
+FittedComponent fitted_component(const Model& model, ComponentId id, const Regimes& regimes,
+                                 std::vector<std::size_t>& position) {
+  const Hypergraph& graph = model.graph();
+  FittedComponent component;
+  for (const std::size_t column : family_columns(graph, id, false)) {
+    position[column] = component.variables.size();
+    component.sizes.push_back(model.state_count(component.variables.emplace_back(column)));
+  }
+  component.first_member = component.variables.size() - graph.members(id).size();
+  for (const std::vector<VertexId>& regime : regimes) {
+    std::vector<bool>& responds = component.responds.emplace_back(component.first_member, false);
+    for (const VertexId member : component.members()) {
+      responds.push_back(!std::ranges::binary_search(regime, member));
+    }
+  }
+  if (const auto closed = closed_form_edge(graph, id, regimes)) {
+    component.edges = {*closed};
+    const std::size_t cells = model.table(*closed).size();
+    const std::size_t rows = cells / component.member_settings();
+    component.parameter_count = static_cast<double>(cells - rows);
+  } else {
+    component.method = FitMethod::kLikelihood;
+    component.edges.assign(graph.hyperedges(id).begin(), graph.hyperedges(id).end());
+  }
+  for (const HyperedgeId edge : component.edges) {
+    std::vector<std::size_t>& scope = component.scopes.emplace_back();
+    for (const VertexId variable : graph.scope(edge)) scope.push_back(position[variable]);
+    component.strides.push_back(
+        row_major_strides(scope, [&](auto v) { return component.sizes[v]; }));
+  }
+  if (component.parameter_count <= kMostReportedParameters) {
+    component.terms.emplace(component.sizes, component.first_member, component.scopes);
+    component.parameter_count = static_cast<double>(component.terms->size());
+  }
+  return component;
+}
+
+}  // namespace
+
+std::size_t FittedComponent::member_settings() const {
+  std::size_t count = 1;
+  for (const std::size_t size : std::span(sizes).subspan(first_member)) count *= size;
+  return count;
+}
+
+bool FittedComponent::any_responds(std::size_t regime) const {
+  return regime == 0 || std::ranges::count(responds[regime], true) > 0;
+}
+
+Tables FittedComponent::filled(double value) const {
+  Tables tables;
+  tables.reserve(edges.size());
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    tables.emplace_back(strides[i][0] * sizes[scopes[i][0]], value);
+  }
+  return tables;
+}
+
+Design::Design(const Hypergraph& graph, std::vector<Variable> variables, Regimes all_regimes)
+    : uniform(uniform_model(graph, std::move(variables), all_regimes)),
+      regimes(std::move(all_regimes)) {
+  std::vector<std::size_t> position(graph.vertex_count());
+  components.reserve(graph.component_count());
+  for (ComponentId id; id < graph.component_count(); ++id) {
+    components.push_back(fitted_component(uniform, id, regimes, position));
+  }
+}
+
+Hypergraph hypergraph_to_fit(const Structure& structure, std::optional<std::size_t> max_order,
+                             const Progress& progress) {
+  const Hypergraph graph = structure.hypergraph(progress);
+  std::vector<Hyperedge> hyperedges;
+  std::set<std::vector<VertexId>> seen;
+  for (VertexId vertex; vertex < graph.vertex_count(); ++vertex) {
+    if (graph.incoming(vertex).empty()) hyperedges.push_back({{}, {vertex}});
+  }
+  for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
+    if (max_order && graph.scope(edge).size() > *max_order) {
+      add_subsets(graph, edge, *max_order, seen, hyperedges);
+    } else {
+      hyperedges.push_back(graph.hyperedge(edge));
+    }
+  }
+  return {graph.names(), hyperedges};
+}
+
+std::vector<std::size_t> family_columns(const Hypergraph& graph, ComponentId component,
+                                        bool has_regimes) {
+  const std::vector<VertexId> parents = graph.parents(component);
+  std::vector<std::size_t> columns(parents.begin(), parents.end());
+  columns.insert(columns.end(), graph.members(component).begin(), graph.members(component).end());
+  if (has_regimes) columns.push_back(graph.vertex_count());
+  return columns;
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,152 @@
+#include "learn/diagnostics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace hyperdo {
+namespace {
+
+/// The rows over `family_columns` that show all parents and some member that responds.
+std::vector<double> informative_weights(const Design& design, const FittedComponent& component,
+                                        const Rows& family) {
+  std::vector<double> weights(family.size);
+  for (std::size_t row = 0; row < family.size; ++row) {
+    const std::vector<bool>& responds = component.responds[design.regime_of(family, row)];
+    for (std::size_t v = 0; v < responds.size(); ++v) {
+      const bool is_seen = family.columns[v][row] != kMissingCode;
+      if (v < component.first_member && !is_seen) break;
+      if (responds[v] && is_seen) weights[row] = 1;
+    }
+  }
+  return weights;
+}
+
+void find_unseen(const Design& design, ComponentId id, const Tally& tally, ComponentFit& fit) {
+  const FittedComponent& component = design.components[id];
+  std::vector<std::size_t> parents(component.first_member);
+  std::iota(parents.begin(), parents.end(), 0);
+  Counter counter(parents);
+  const auto columns = family_columns(design.uniform.graph(), id, design.regimes.size() > 1);
+  for (const Rows& family : {tally.families[id], count(tally.incomplete, columns)}) {
+    if (family.size > 0) counter.add(family, informative_weights(design, component, family));
+  }
+  const Rows seen = std::move(counter).finish();
+
+  double settings = 1;
+  for (const std::size_t v : parents) settings *= static_cast<double>(component.sizes[v]);
+  fit.unseen_count = std::min(settings, 1e308) - static_cast<double>(seen.size);
+  if (fit.unseen_count == 0 || settings > kMostUnseenListed) return;
+  std::vector<bool> is_seen(static_cast<std::size_t>(settings));
+  for (std::size_t row = 0; row < seen.size; ++row) {
+    std::size_t index = 0;
+    for (const std::size_t v : parents) index = index * component.sizes[v] + seen.columns[v][row];
+    is_seen[index] = true;
+  }
+  for (std::size_t index = 0; index < is_seen.size(); ++index) {
+    if (!is_seen[index]) fit.unseen.push_back(index);
+  }
+}
+
+double sum_of_n_log_n(const Rows& counts) {
+  double total = 0;
+  for (const double n : counts.weights) total += n == 1 ? 0 : n * std::log(n);
+  return total;
+}
+
+}  // namespace
+
+FitRecord describe_data(const Design& design, const FitData& data, std::vector<VertexId> hidden) {
+  FitRecord record{.rows = data.rows,
+                   .has_fractional_weights = data.has_fractional_weights,
+                   .hidden = std::move(hidden)};
+  for (const Variable& variable : data.variables)
+    record.state_totals.emplace_back(variable.states.size());
+
+  const Rows& incomplete = data.tally.incomplete;
+  std::vector<bool> lacks_cells(incomplete.size);
+  for (VertexId v; v < data.variables.size(); ++v) {
+    if (std::ranges::count(record.hidden, v) > 0) continue;
+    for (std::size_t row = 0; row < incomplete.size; ++row) {
+      const Code code = incomplete.columns[v][row];
+      (code == kMissingCode ? record.missing_cells : record.state_totals[v][code]) +=
+          incomplete.weights[row];
+      if (code == kMissingCode) lacks_cells[row] = true;
+    }
+  }
+  for (std::size_t row = 0; row < incomplete.size; ++row) {
+    if (lacks_cells[row]) record.incomplete_rows += incomplete.weights[row];
+  }
+  for (const Rows* rows : {&incomplete, &data.tally.families.front()}) {
+    for (std::size_t row = 0; row < rows->size; ++row) {
+      if (design.regime_of(*rows, row) != 0) record.interventional_rows += rows->weights[row];
+    }
+  }
+
+  for (ComponentId id; id < design.components.size(); ++id) {
+    const FittedComponent& component = design.components[id];
+    const Rows& family = data.tally.families[id];
+    for (std::size_t v = component.first_member; v < component.variables.size(); ++v) {
+      for (std::size_t row = 0; row < family.size; ++row) {
+        record.state_totals[component.variables[v]][family.columns[v][row]] += family.weights[row];
+      }
+    }
+    record.free_parameters += component.parameter_count;
+    const auto members = component.members();
+    const auto parents = component.parents();
+    record.components.push_back(
+        {{members.begin(), members.end()}, {parents.begin(), parents.end()}, component.method});
+    if (std::ranges::find_first_of(component.variables, record.hidden) ==
+        component.variables.end()) {
+      find_unseen(design, id, data.tally, record.components.back());
+    }
+  }
+  return record;
+}
+
+void mark_boundaries(const Fitter& fitter, const Solution& solution, double negligible,
+                     FitRecord& record) {
+  const std::vector<Statistics> statistics = fitter.statistics(solution.estimates);
+  for (std::size_t i = 0; i < statistics.size(); ++i) {
+    const FittedComponent& component = fitter.design().components[i];
+    bool& on_boundary = record.components[i].on_boundary = solution.estimates[i].diverges;
+    if (statistics[i].total() == 0) continue;
+    // An empty cell counts only if the uniform distribution would put rows in it.
+    Tables residuals;
+    objective_of(component, statistics[i], {}).evaluate(component.filled(0), residuals);
+    for (std::size_t edge = 0; edge < residuals.size(); ++edge) {
+      for (std::size_t cell = 0; cell < residuals[edge].size(); ++cell) {
+        on_boundary |= statistics[i].margins[edge][cell] <= negligible &&
+                       residuals[edge][cell] < -std::max(10 * negligible, 1e-12 * record.rows);
+      }
+    }
+  }
+}
+
+void add_deviance(const Design& design, const FitData& data, FitRecord& record) {
+  if (!record.log_likelihood || !data.distinct || data.tally.incomplete.size > 0) return;
+  const Rows& rows = *data.distinct;
+  double saturated = sum_of_n_log_n(rows);
+  double df = -record.free_parameters;
+  // Each regime has a table of its own for each setting of its intervened variables.
+  for (std::size_t regime = 0; regime < design.regimes.size(); ++regime) {
+    const std::vector<VertexId>& set = design.regimes[regime];
+    std::vector<double> weights = rows.weights;
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      if (design.regime_of(rows, row) != regime) weights[row] = 0;
+    }
+    const Rows arms = count(rows, std::vector<std::size_t>(set.begin(), set.end()), weights);
+    double cells = 1;
+    for (VertexId v; v < data.variables.size(); ++v) {
+      if (!std::ranges::binary_search(set, v))
+        cells *= static_cast<double>(data.variables[v].states.size());
+    }
+    saturated -= sum_of_n_log_n(arms);
+    if (arms.size > 0) df += static_cast<double>(arms.size) * (cells - 1);
+  }
+  record.deviance = std::max(0.0, 2 * (saturated - *record.log_likelihood));
+  if (df >= 0 && std::isfinite(df)) record.df = df;
+}
+
+}  // namespace hyperdo

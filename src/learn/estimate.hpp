@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "learn/likelihood.hpp"
+
+namespace hyperdo {
+
+/// One component's fitted numbers.
+struct Estimate {
+  /// One for each of the component's edges.
+  Tables tables;
+  /// The coefficients of its terms; empty with a closed form.
+  std::vector<double> parameters = {};
+  bool converged = true;
+  /// Whether the parameters were still running off as the likelihood levelled out.
+  bool diverges = false;
+};
+
+/// The estimate with these coefficients.
+Estimate estimate_at(const FittedComponent& component, std::vector<double> parameters);
+/// The uniform distribution.
+Estimate uniform_estimate(const FittedComponent& component);
+
+/// The log potentials. A closed form's may be minus infinity.
+Tables logs_of(const FittedComponent& component, const Estimate& estimate);
+
+/// The prior of a closed form is `prior` rows spread evenly over its table: the count for each
+/// cell. Otherwise each coefficient is normal with variance 1 / `prior`, which pulls towards the
+/// uniform distribution as that many rows would when close to it.
+inline double pseudo_count(double prior, const std::vector<double>& table) {
+  return prior / static_cast<double>(table.size());
+}
+
+/// The log posterior at these coefficients, and its gradient.
+double log_posterior(const FittedComponent& component, const Objective& objective, double prior,
+                     std::span<const double> parameters, std::span<double> gradient);
+
+/// Directions in the parameters along which the log posterior has unit curvature.
+using Whitening = std::vector<std::vector<double>>;
+
+/// Maximises the posterior. With `whitening` from a fit to like data, it takes few steps.
+Estimate maximise(const FittedComponent& component, const Statistics& statistics, double prior,
+                  const Estimate& start, const Whitening& whitening, const Progress& progress);
+
+}  // namespace hyperdo

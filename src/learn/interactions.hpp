@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "learn/fitter.hpp"
+
+namespace hyperdo {
+
+struct Uncertainty {
+  std::vector<Interaction> interactions;
+  /// For each component; empty where it was not computed.
+  std::vector<Whitening> whitenings;
+};
+
+/// The solution's terms as log odds ratios, with standard errors from the observed information
+/// where that is valid and takes at most a few seconds.
+Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution, const FitRecord& record,
+                           const Progress& progress);
+
+/// Replaces each missing standard error of a determined term by its spread over the resamples.
+void add_bootstrap_errors(const Design& design, FitRecord& record);
+
+}  // namespace hyperdo

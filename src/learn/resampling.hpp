@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <span>
+#include <vector>
+
+#include "learn/fitter.hpp"
+
+namespace hyperdo {
+
+enum class Purpose : std::uint8_t { kRestart, kResample };
+
+/// The random stream of one job, whichever thread runs it.
+std::mt19937_64 stream_for(std::uint64_t seed, Purpose purpose, std::size_t job);
+
+/// Fits the design to each of `options.bootstrap` resamples of the distinct rows, starting from the
+/// solution. Rows are drawn within each interventional regime, whose size the experimenter chose.
+std::vector<Tables> fit_resamples(const Design& design, const Rows& distinct,
+                                  const Solution& solution, std::span<const Whitening> whitenings,
+                                  const FitOptions& options);
+
+}  // namespace hyperdo

@@ -1,0 +1,244 @@
+#include "learn/tally.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/core/parallel.hpp"
+
+namespace hyperdo {
+namespace {
+
+constexpr std::size_t kMostDistinctRows = 1'000'000;
+
+std::vector<std::size_t> first_columns(std::size_t count) {
+  std::vector<std::size_t> columns(count);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+class Tallier {
+ public:
+  Tallier(const Hypergraph& graph, bool has_regimes, std::size_t most_distinct)
+      : variable_count_(graph.vertex_count()),
+        most_distinct_(most_distinct),
+        incomplete_(first_columns(variable_count_ + (has_regimes ? 1 : 0))) {
+    for (ComponentId id; id < graph.component_count(); ++id) {
+      families_.emplace_back(family_columns(graph, id, has_regimes));
+    }
+    if (most_distinct > 0) distinct_ = incomplete_;
+  }
+
+  void add(const Rows& chunk, std::span<const double> weights) {
+    const std::vector<std::uint8_t> lacks_cells = incomplete_rows(chunk);
+    std::vector<double> of_complete;
+    std::vector<double> of_incomplete;
+    if (!lacks_cells.empty()) {
+      of_complete.resize(chunk.size);
+      of_incomplete.resize(chunk.size);
+      for (std::size_t row = 0; row < chunk.size; ++row) {
+        (lacks_cells[row] != 0 ? of_incomplete : of_complete)[row] =
+            weights.empty() ? 1 : weights[row];
+      }
+      incomplete_.add(chunk, of_incomplete);
+    }
+    const auto count_some = [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last; ++i) {
+        if (i > 0) {
+          families_[i - 1].add(chunk, lacks_cells.empty() ? weights : of_complete);
+        } else if (distinct_) {
+          distinct_->add(chunk, weights);
+        }
+      }
+    };
+    if (chunk.size * variable_count_ < 50'000) {
+      count_some(0, families_.size() + 1);
+    } else {
+      parallel_for(families_.size() + 1, count_some);
+    }
+    if (distinct_ && distinct_->known_distinct() > most_distinct_) distinct_.reset();
+  }
+
+  Tally finish(std::optional<Rows>& distinct) && {
+    Tally tally{{}, std::move(incomplete_).finish()};
+    for (Counter& family : families_) tally.families.push_back(std::move(family).finish());
+    if (distinct_) distinct = std::move(*distinct_).finish();
+    if (distinct && distinct->size > most_distinct_) distinct.reset();
+    return tally;
+  }
+
+ private:
+  /// A flag for each row, or nothing if all are complete.
+  std::vector<std::uint8_t> incomplete_rows(const Rows& chunk) const {
+    std::vector<std::uint8_t> flags;
+    for (const std::vector<Code>& codes : std::span(chunk.columns).first(variable_count_)) {
+      Code any = 0;
+      for (const Code code : codes) any |= static_cast<Code>(code == kMissingCode);
+      if (any == 0) continue;
+      flags.resize(chunk.size);
+      std::ranges::transform(codes, flags, flags.begin(), [](Code code, std::uint8_t flag) {
+        return flag | static_cast<std::uint8_t>(code == kMissingCode);
+      });
+    }
+    return flags;
+  }
+
+  std::size_t variable_count_;
+  std::size_t most_distinct_;
+  std::vector<Counter> families_;
+  Counter incomplete_;
+  std::optional<Counter> distinct_;
+};
+
+Selection selection_for(const Structure& structure, const FitOptions& options) {
+  const Statements& statements = structure.statements();
+  Selection selection{{}, options.weight};
+  for (std::size_t v = 0; v < structure.names().size(); ++v) {
+    selection.columns.push_back({structure.names()[v]});
+    if (v < statements.states.size()) selection.columns[v].states = statements.states[v];
+  }
+  for (const VertexId hidden : statements.hidden) {
+    if (!selection.columns[hidden].states.empty()) continue;
+    throw InputError(
+        fmt::format("the hidden variable '{0}' needs states; declare them as in '{0}: a, b'",
+                    structure.names()[hidden]));
+  }
+  for (const auto& special : {options.weight, options.intervened}) {
+    if (!special || !structure.names().find(*special)) continue;
+    throw InputError(fmt::format(
+        "'{}' is a variable of the structure, so it cannot also hold weights or interventions",
+        *special));
+  }
+  if (options.intervened)
+    selection.columns.push_back({.name = *options.intervened, .is_text = true});
+  return selection;
+}
+
+/// Recodes the intervention column by the sets that its cells name.
+Regimes name_regimes(Coding& coding, const Names& variables) {
+  Regimes regimes(1);
+  std::vector<Code> regime_of_state;
+  for (const std::string& cell : coding.states) {
+    const std::vector<VertexId> set = intervened_in(cell, variables);
+    const auto known = std::ranges::find(regimes, set);
+    regime_of_state.push_back(static_cast<Code>(known - regimes.begin()));
+    if (known == regimes.end()) regimes.push_back(set);
+  }
+  for (Code& code : coding.final_codes) code = regime_of_state[code];
+  coding.states.assign(regimes.size(), "");
+  return regimes;
+}
+
+/// Gives counted rows their final codes, and drops a column of regimes that names none.
+void finalise(Rows& rows, std::span<const std::size_t> columns, std::span<const Coding> codings,
+              std::size_t variable_count) {
+  rows.columns.resize(columns.size());
+  rows.state_counts.resize(columns.size());
+  bool merges = false;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Coding& coding = codings[columns[i]];
+    recode(rows, i, coding);
+    merges = merges || coding.final_codes.size() > coding.states.size();
+  }
+  if (columns.back() == variable_count) {
+    std::ranges::replace(rows.columns.back(), kMissingCode, Code{0});
+    const bool names_some = codings.back().states.size() > 1;
+    rows = count(rows, first_columns(columns.size() - (names_some ? 0 : 1)));
+  } else if (merges) {
+    rows = count(rows);
+  }
+}
+
+}  // namespace
+
+std::vector<VertexId> intervened_in(std::string_view cell, const Names& variables) {
+  if (const auto whole = variables.find(cell)) return {VertexId(*whole)};
+  std::vector<VertexId> found;
+  for (std::size_t start = 0; start < cell.size();) {
+    const std::size_t end = std::min(cell.find_first_of(",;+|", start), cell.size());
+    std::string_view word = cell.substr(start, end - start);
+    start = end + 1;
+    word.remove_prefix(std::min(word.find_first_not_of(' '), word.size()));
+    word = word.substr(0, word.find_last_not_of(' ') + 1);
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    if (const auto position = variables.find(word)) {
+      found.emplace_back(*position);
+    } else if (!word.empty() && !std::ranges::equal(word, std::string_view("none"), {}, lower)) {
+      throw InputError(fmt::format(
+          "the column of interventions has '{}', which is not a variable of the structure{}. Write "
+          "the names of each row's intervened variables, or leave its cell empty",
+          word, suggestion(word, variables.all())));
+    }
+  }
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const DataSource& source,
+                      const FitOptions& options) {
+  const Selection all = selection_for(structure, options);
+  std::vector<VertexId> hidden = structure.statements().hidden;
+  std::sort(hidden.begin(), hidden.end());
+  Selection seen = all;
+  for (auto v = hidden.rbegin(); v != hidden.rend(); ++v)
+    seen.columns.erase(seen.columns.begin() + *v);
+  if (hidden.size() == graph.vertex_count()) {
+    throw InputError("the structure has no variable that is observed; name some columns in it");
+  }
+
+  FitData data;
+  const bool has_regimes = options.intervened.has_value();
+  Tallier tallier(graph, has_regimes, options.bootstrap > 0 ? SIZE_MAX : kMostDistinctRows);
+  const auto take = [&](const Rows& chunk) {
+    data.rows += chunk.weights.empty() ? static_cast<double>(chunk.size)
+                                       : std::reduce(chunk.weights.begin(), chunk.weights.end());
+    for (const double weight : chunk.weights)
+      data.has_fractional_weights |= weight != std::floor(weight);
+    if (hidden.empty()) return tallier.add(chunk, chunk.weights);
+    Rows whole = chunk;
+    for (const VertexId v : hidden) {
+      whole.columns.emplace(whole.columns.begin() + v, chunk.size, kMissingCode);
+      whole.state_counts.insert(whole.state_counts.begin() + v, all.columns[v].states.size());
+    }
+    tallier.add(whole, chunk.weights);
+  };
+  std::vector<Coding> codings = source(seen, take, options.progress);
+  if (!(data.rows > 0) || std::isinf(data.rows)) {
+    throw InputError(fmt::format("the rows' weights sum to {}; give some rows of data", data.rows));
+  }
+  for (const VertexId v : hidden) codings.insert(codings.begin() + v, {all.columns[v].states, {}});
+
+  for (VertexId v; v < graph.vertex_count(); ++v) {
+    if (codings[v].states.empty()) {
+      throw InputError(fmt::format(
+          "every cell of the column '{}' is missing; leave it out, or declare it hidden",
+          graph.name(v)));
+    }
+    data.variables.push_back({graph.name(v), codings[v].states});
+  }
+  data.regimes = has_regimes ? name_regimes(codings.back(), graph.names()) : Regimes(1);
+  data.tally = std::move(tallier).finish(data.distinct);
+  for (ComponentId id; id < graph.component_count(); ++id) {
+    finalise(data.tally.families[id], family_columns(graph, id, has_regimes), codings,
+             graph.vertex_count());
+  }
+  finalise(data.tally.incomplete, first_columns(codings.size()), codings, graph.vertex_count());
+  if (data.distinct)
+    finalise(*data.distinct, first_columns(codings.size()), codings, graph.vertex_count());
+  return data;
+}
+
+Tally tally_of(const Design& design, const Rows& rows, std::span<const double> weights) {
+  Tallier tallier(design.uniform.graph(), design.regimes.size() > 1, 0);
+  tallier.add(rows, weights);
+  std::optional<Rows> unused;
+  return std::move(tallier).finish(unused);
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "hyperdo/data/rows.hpp"
+#include "hyperdo/learn/fit.hpp"
+#include "learn/design.hpp"
+
+namespace hyperdo {
+
+/// All that a fit needs of the data.
+struct Tally {
+  /// For each component, the complete rows over its `family_columns`.
+  std::vector<Rows> families;
+  /// The other rows, whole. A hidden variable is a column of missing cells.
+  Rows incomplete;
+};
+
+struct FitData {
+  std::vector<Variable> variables;
+  Regimes regimes;
+  Tally tally;
+  /// Every distinct row, unless there are over a million and no bootstrap needs them.
+  std::optional<Rows> distinct;
+  double rows = 0;
+  bool has_fractional_weights = false;
+};
+
+/// Reads the data once. Complete rows are counted as they come, and not kept.
+FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const DataSource& source,
+                      const FitOptions& options);
+
+/// The tally of whole rows, in their final codes, under other weights.
+Tally tally_of(const Design& design, const Rows& rows, std::span<const double> weights);
+
+}  // namespace hyperdo
