@@ -34,7 +34,8 @@ target_include_directories(hyperdo
   PRIVATE src)
 # Users of the installed library need not have the header-only dependencies.
 target_link_libraries(hyperdo PRIVATE
-  fmt::fmt hwy::hwy TBB::tbb ZLIB::ZLIB
+  fmt::fmt hwy::hwy TBB::tbb ZLIB::ZLIB LBFGS::LBFGS
+  $<BUILD_INTERFACE:Eigen3::Eigen>
   $<BUILD_INTERFACE:Boost::headers>
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 include(cmake/Install.cmake)

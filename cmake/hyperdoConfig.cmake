@@ -1,6 +1,8 @@
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
 find_dependency(hwy)
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_dependency(LBFGS)
 find_dependency(TBB)
 find_dependency(ZLIB)
 

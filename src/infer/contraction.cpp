@@ -185,6 +185,24 @@ std::vector<std::uint32_t> Contractor::choose_sources(const Pass& pass,
   return sources;
 }
 
+template <class Read>
+void Contractor::differentiate(const Pass& pass, const std::vector<bool>& differentiated,
+                               Read read) {
+  const auto& nodes = pass.tree.nodes;
+  std::vector<TensorId> derivatives(nodes.size(), Circuit::kOne);
+  for (auto at = pass.bottom_up.rbegin(); at != pass.bottom_up.rend(); ++at) {
+    if (!differentiated[*at]) continue;
+    read(*at, derivatives[*at]);
+    const ContractionTree::Node& node = nodes[*at];
+    for (const auto& [child, other] : {std::pair(node.left, node.right), {node.right, node.left}}) {
+      if (child == kNone || !differentiated[child]) continue;
+      derivatives[child] =
+          circuit_.contract(derivatives[*at], other == kNone ? Circuit::kOne : pass.values[other],
+                            scope_of(nodes[child]));
+    }
+  }
+}
+
 std::vector<TensorId> Contractor::sum_with_marginals(const Product& product, Ordering start,
                                                      std::span<const std::uint32_t> wanted,
                                                      std::span<TensorId> marginals) {
@@ -196,20 +214,24 @@ std::vector<TensorId> Contractor::sum_with_marginals(const Product& product, Ord
     for (std::size_t i = 0; i < wanted.size(); ++i) add(sources[i], wanted[i]);
   });
 
-  std::vector<TensorId> derivatives(nodes.size(), Circuit::kOne);
-  for (auto at = pass.bottom_up.rbegin(); at != pass.bottom_up.rend(); ++at) {
-    if (!differentiated[*at]) continue;
-    const ContractionTree::Node& node = nodes[*at];
-    for (const std::uint32_t& variable : read_at[*at]) {
-      marginals[variable] = circuit_.contract(pass.values[*at], derivatives[*at], {&variable, 1});
+  differentiate(pass, differentiated, [&](std::uint32_t node, TensorId derivative) {
+    for (const std::uint32_t& variable : read_at[node]) {
+      marginals[variable] = circuit_.contract(pass.values[node], derivative, {&variable, 1});
     }
-    for (const auto& [child, other] : {std::pair(node.left, node.right), {node.right, node.left}}) {
-      if (child == kNone || !differentiated[child]) continue;
-      derivatives[child] =
-          circuit_.contract(derivatives[*at], other == kNone ? Circuit::kOne : pass.values[other],
-                            scope_of(nodes[child]));
-    }
-  }
+  });
+  return pass.results();
+}
+
+std::vector<TensorId> Contractor::sum_with_margins(std::vector<Factor>& factors,
+                                                   const std::vector<bool>& wanted) {
+  const Product product = product_of(factors);
+  const Pass pass = reduce(product, first_ordering(product), 3, Reduction::kSum);
+  differentiate(pass, std::vector<bool>(pass.values.size(), true),
+                [&](std::uint32_t node, TensorId derivative) {
+                  if (node >= factors.size() || !wanted[node]) return;
+                  factors[node].tensor = circuit_.contract(pass.values[node], derivative,
+                                                           scope_of(pass.tree.nodes[node]));
+                });
   return pass.results();
 }
 

@@ -55,6 +55,11 @@ class Contractor {
                                            std::span<const std::uint32_t> wanted,
                                            std::span<TensorId> marginals);
 
+  /// Like `sum` with nothing kept, and replaces each factor that is `wanted` by a table
+  /// proportional to the margin of its variables.
+  std::vector<TensorId> sum_with_margins(std::vector<Factor>& factors,
+                                         const std::vector<bool>& wanted);
+
  private:
   struct Pass {
     ContractionTree tree;  // Its scopes are in the circuit's numbers.
@@ -65,6 +70,9 @@ class Contractor {
   };
 
   Pass reduce(const Product& product, Ordering start, double passes, Reduction reduction);
+  /// Calls `read(node, derivative)` on the nodes that are `differentiated`, from the roots down.
+  template <class Read>
+  void differentiate(const Pass& pass, const std::vector<bool>& differentiated, Read read);
   std::vector<std::uint32_t> rank_variables(const Pass& pass);
   std::vector<std::uint32_t> choose_sources(const Pass& pass, std::span<const std::uint32_t> wanted,
                                             std::vector<bool>& differentiated);

@@ -29,11 +29,10 @@ Factoring::Factoring(const Model& model, const QueryShape& shape, Circuit& circu
 }
 
 TensorId Factoring::input(const double* table, std::span<const VertexId> scope, double density,
-                          std::uint32_t unsliced, bool is_likelihood, bool is_batched) {
+                          std::uint32_t unsliced, bool varies, bool is_batched) {
   const auto index = static_cast<std::uint32_t>(bindings_.tables.size());
   bindings_.tables.push_back(table);
   boost::container::small_vector<Axis, 12> axes;
-  bool varies = is_likelihood;
   std::uint32_t stride = 1;
   if (is_batched) axes.push_back({circuit_.batch_variable(), stride *= kBatchRows, 1});
   for (auto variable = scope.rbegin(); variable != scope.rend(); ++variable) {
@@ -53,6 +52,10 @@ TensorId Factoring::input(const double* table, std::span<const VertexId> scope, 
 }
 
 TensorId Factoring::potential(HyperedgeId edge, std::uint32_t unsliced) {
+  if (shape_.goal == Goal::kMargins || shape_.goal == Goal::kProductMargins) {
+    bindings_.changing.push_back({static_cast<std::uint32_t>(bindings_.tables.size()), edge});
+    return input(nullptr, model_.graph().scope(edge), 1, unsliced, true);
+  }
   const auto table = model_.table(edge);
   const double zeros =
       static_cast<double>(model_.zero_count(edge)) / static_cast<double>(table.size());
@@ -103,7 +106,7 @@ void Factoring::add_conditional(std::uint32_t component, bool bears_evidence,
   if (edges.empty()) factors.push_back({uniform(members[0])});
   for (const HyperedgeId edge : edges) factors.push_back({potential(edge)});
 
-  if (shape_.goal == Goal::kPartition) {
+  if (shape_.goal == Goal::kPartition || shape_.goal == Goal::kProductMargins) {
     if (edges.empty()) {
       const auto size = static_cast<double>(model_.state_count(members[0]));
       factors.push_back({input(bindings_.own_tables.emplace_back(1, size).data(), {}, 1)});

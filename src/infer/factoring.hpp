@@ -28,6 +28,7 @@ class Factoring {
   bool is_free(VertexId variable) const {
     return fixed_position(variable) == Target::kFree && model_.state_count(variable) > 1;
   }
+  const Bindings& bindings() const { return bindings_; }
   Bindings take_bindings() { return std::move(bindings_); }
 
  private:
@@ -40,8 +41,7 @@ class Factoring {
 
   /// Variables of the component `unsliced` keep their axes even if they are observed.
   TensorId input(const double* table, std::span<const VertexId> scope, double density,
-                 std::uint32_t unsliced = kNone, bool is_likelihood = false,
-                 bool is_batched = false);
+                 std::uint32_t unsliced = kNone, bool varies = false, bool is_batched = false);
   TensorId potential(HyperedgeId edge, std::uint32_t unsliced = kNone);
   TensorId uniform(VertexId variable);
   TensorId likelihood(std::uint32_t weighted);

@@ -51,7 +51,8 @@ double Plan::idle_bytes() const {
   if (!program_) return 0;
   const double arena = sizeof(double) * static_cast<double>(program_->arena_entries);
   const std::size_t lists =
-      sizeof(OffsetPair) * program_->offsets.size() + 2 * sizeof(Step) * program_->tensor_count;
+      sizeof(OffsetPair) * (program_->offsets.size() + outputs_.cells.values().size()) +
+      2 * sizeof(Step) * program_->tensor_count;
   return static_cast<double>(lists) + arena * static_cast<double>(idle_count(arena));
 }
 
@@ -82,11 +83,19 @@ void Plan::require_wide_fit(double memory_limit) const {
 
 std::vector<const double*> Plan::bind(const QueryValues& values) const {
   std::vector<const double*> inputs = bindings_.tables;
+  for (const auto& [input, edge] : bindings_.changing) inputs[input] = values.tables[edge].data();
   for (const auto& [input, weighted] : bindings_.weights) inputs[input] = values.weights[weighted];
   for (const auto& [input, fixed, stride] : bindings_.slices) {
     inputs[input] += stride * values.states[fixed];
   }
   return inputs;
+}
+
+std::vector<std::size_t> Plan::slice_starts(const QueryValues& values) const {
+  std::vector<std::size_t> starts(bindings_.tables.size());
+  for (const auto& [input, fixed, stride] : bindings_.slices)
+    starts[input] += stride * values.states[fixed];
+  return starts;
 }
 
 std::unique_ptr<Workspace<double>> Plan::borrow() const {

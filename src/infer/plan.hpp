@@ -20,8 +20,10 @@ enum class Goal : std::uint8_t {
   kMarginals,
   kJoint,
   kMostProbable,
-  kPartition,    ///< The sum of all products, with no normalisers.
-  kNormalisers,  ///< The normaliser of each target's component, over its free parents.
+  kPartition,       ///< The sum of all products, with no normalisers.
+  kNormalisers,     ///< The normaliser of each target's component, over its free parents.
+  kMargins,         ///< Each hyperedge's margin, for tables that come with the query's values.
+  kProductMargins,  ///< The same, with no normalisers.
 };
 
 /// Rows of evidence that one run of a batched plan takes.
@@ -47,6 +49,8 @@ struct QueryShape {
 struct QueryValues {
   std::vector<StateId> states;
   std::vector<const double*> weights;
+  /// For the goals of margins: each hyperedge's table.
+  std::span<const std::vector<double>> tables = {};
 };
 
 /// Where a run finds its inputs.
@@ -62,7 +66,14 @@ struct Bindings {
     std::uint32_t weighted;
   };
 
+  struct Table {
+    std::uint32_t input;
+    HyperedgeId edge;
+  };
+
   std::vector<const double*> tables;
+  /// The inputs that are the query's tables rather than the model's, in order.
+  std::vector<Table> changing;
   std::vector<Slice> slices;
   std::vector<Weights> weights;
   /// The tables that are not the model's.
@@ -88,6 +99,12 @@ struct Target {
   std::uint32_t stride = 0;
 };
 
+/// A table proportional to the margin of a hyperedge's free variables.
+struct Margin {
+  Bindings::Table table;
+  Output output;
+};
+
 /// Where a run leaves all its results.
 struct Outputs {
   std::vector<Target> targets;
@@ -99,6 +116,9 @@ struct Outputs {
   std::vector<Choice> choices;
   /// The axes of each choice's a and b in turn or, for kNormalisers, of each target's table.
   Lists<Axis> axes;
+  std::vector<Margin> margins;
+  /// For each margin: its entries' offsets in it and in the hyperedge's slice.
+  Lists<OffsetPair> cells;
 };
 
 /// A compiled query. It points into the model's tables, and is safe to run on several threads.
@@ -116,6 +136,9 @@ class Plan {
   /// The memory that the plan holds while it is idle.
   double idle_bytes() const;
   const Outputs& outputs() const { return outputs_; }
+
+  /// Where each input's slice starts in its table.
+  std::vector<std::size_t> slice_starts(const QueryValues& values) const;
 
   bool fits(double memory_limit) const;
   /// Whether the plan was made for a lower limit than it needs, and a new one would fit this one.

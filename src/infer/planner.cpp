@@ -5,6 +5,7 @@
 #include "infer/factoring.hpp"
 #include "infer/plan.hpp"
 #include "infer/search.hpp"
+#include "table/strides.hpp"
 
 namespace hyperdo {
 namespace {
@@ -37,6 +38,10 @@ class Planner {
         break;
       case Goal::kNormalisers:
         normalisers();
+        break;
+      case Goal::kMargins:
+      case Goal::kProductMargins:
+        margins();
         break;
     }
     return std::make_shared<const Plan>(circuit_, results_, factoring_.take_bindings(),
@@ -130,6 +135,35 @@ class Planner {
       const TensorId table = multiply(factoring_.normaliser_for(shape_.targets[i]));
       read_target_from(i, table);
       outputs_.axes.push_back(circuit_[table].axes);
+    }
+  }
+
+  void margins() {
+    const Families families = factoring_.families();
+    const std::span<const Factor> inputs = families.factors.values();
+    const std::vector<Bindings::Table>& tables = factoring_.bindings().changing;
+    const auto table_of = [&](const Factor& factor) {
+      const auto tensor_of = [&](const Bindings::Table& table) {
+        return circuit_.inputs()[table.input];
+      };
+      const auto found = std::ranges::lower_bound(tables, factor.tensor, {}, tensor_of);
+      return found != tables.end() && tensor_of(*found) == factor.tensor ? &*found : nullptr;
+    };
+    std::vector<Factor> factors(inputs.begin(), inputs.end());
+    std::vector<bool> wanted;
+    for (const Factor& factor : inputs) wanted.push_back(table_of(factor) != nullptr);
+    outputs_.sum = outputs(contractor_.sum_with_margins(factors, wanted));
+
+    std::vector<OffsetPair> cells;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (!wanted[i]) continue;
+      outputs_.margins.push_back({*table_of(inputs[i]), output(factors[i].tensor)});
+      cells.assign(1, 0);
+      for (const Axis& axis : circuit_[inputs[i].tensor].axes) {
+        const std::uint32_t stride = circuit_[factors[i].tensor].stride_of(axis.variable);
+        append_axis(cells, 0, axis.size, offset_pair(stride, axis.stride));
+      }
+      outputs_.cells.push_back(cells);
     }
   }
 

@@ -1,26 +1,17 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
+#include <span>
 
-#include "infer/plan_cache.hpp"
-#include "infer/request.hpp"
+#include "infer/row_plans.hpp"
 
 namespace hyperdo {
 
 /// Throws InputError, with the row and column, unless `rows` fits the model.
 void check_rows(const Model& model, const EvidenceRows& rows);
 
-/// `conditions`, with one row's cells seen too.
-Conditions with_row(Conditions conditions, const EvidenceRows& rows, std::size_t row);
-
-/// Each row's marginals. A row whose evidence is impossible has a log probability of minus
-/// infinity.
-///
-/// Rows share one plan, side by side in vector lanes, unless it is quicker to slice each row's
-/// cells out of the tables, with a plan for each pattern of missing cells.
+/// Each row's marginals. An impossible row has a log probability of minus infinity.
 RowMarginals marginals_of_rows(PlanCache& plans, std::span<const VertexId> targets,
                                const EvidenceRows& rows, const Conditions& conditions,
-                               const QueryOptions& options);
+                               QueryOptions options);
 
 }  // namespace hyperdo

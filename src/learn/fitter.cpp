@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "hyperdo/core/error.hpp"
+
 namespace hyperdo {
 namespace {
 
@@ -21,6 +23,26 @@ double largest_change(std::span<const Statistics> before, std::span<const Statis
     }
   }
   return change;
+}
+
+bool exact_is_affordable(const Design& design, ComponentId id, const Tally& tally,
+                         const Progress& progress) {
+  const FittedComponent& component = design.components[id];
+  Statistics statistics(component);
+  const auto columns = family_columns(design.uniform.graph(), id, design.regimes.size() > 1);
+  for (const Rows& rows : {tally.families[id], count(tally.incomplete, columns)}) {
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      statistics.add_setting(component, rows, row, design.regime_of(rows, row), 1);
+    }
+  }
+  // An exact likelihood that is slow only because rows are many is hardly slower than the other.
+  const auto cells = static_cast<double>(statistics.settings.size * component.edges.size());
+  try {
+    return objective_of(component, statistics, progress).cycles <=
+           std::max(kMostExactCycles, 200 * cells);
+  } catch (const LimitError&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -121,22 +143,11 @@ Solution Fitter::solve(double prior, std::vector<Estimate> start, const Progress
 void choose_methods(Design& design, const Tally& tally, Estimator estimator,
                     const Progress& progress) {
   for (ComponentId id; id < design.components.size(); ++id) {
-    FittedComponent& component = design.components[id];
-    if (component.method == FitMethod::kClosedForm || estimator == Estimator::kExact) continue;
-    if (estimator == Estimator::kAuto) {
-      Statistics statistics(component);
-      const auto columns = family_columns(design.uniform.graph(), id, design.regimes.size() > 1);
-      for (const Rows& rows : {tally.families[id], count(tally.incomplete, columns)}) {
-        for (std::size_t row = 0; row < rows.size; ++row) {
-          statistics.add_setting(component, rows, row, design.regime_of(rows, row), 1);
-        }
-      }
-      // An exact likelihood that is slow only because rows are many is no slower than the other.
-      const Objective exact = objective_of(component, statistics, progress);
-      const auto cells = static_cast<double>(statistics.settings.size * component.edges.size());
-      if (exact.cycles <= std::max(kMostExactCycles, 200 * cells)) continue;
+    FitMethod& method = design.components[id].method;
+    if (method == FitMethod::kClosedForm || estimator == Estimator::kExact) continue;
+    if (estimator == Estimator::kPseudo || !exact_is_affordable(design, id, tally, progress)) {
+      method = FitMethod::kPseudoLikelihood;
     }
-    component.method = FitMethod::kPseudoLikelihood;
   }
 }
 

@@ -36,11 +36,12 @@ struct Statistics {
 /// `residuals` to the derivatives, which are observed less expected margins.
 struct Objective {
   std::function<double(const Tables& logs, Tables& residuals)> evaluate;
-  /// The estimated time of one call; infinite if it would pass the memory limit.
+  /// The estimated time of one call.
   double cycles = 0;
 };
 
-/// By the component's method. It refers to the first two arguments.
+/// By the component's method. It refers to the first two arguments. Throws LimitError if an exact
+/// likelihood does not fit in memory.
 Objective objective_of(const FittedComponent& component, const Statistics& statistics,
                        const Progress& progress);
 

@@ -17,12 +17,12 @@ enum class Normalisers : std::uint8_t { kIncluded, kOmitted };
 class Margins {
  public:
   /// Only the structure of `model` is used, and which of its tables are normalised: those must stay
-  /// so. Normalisers must stay positive.
+  /// so. Normalisers must stay positive. Throws LimitError if a plan does not fit.
   Margins(const Model& model, Normalisers normalisers, EvidenceRows rows,
           std::vector<double> weights, const std::vector<Setting>& intervention = {},
           const QueryOptions& options = {});
 
-  /// The estimated processor cycles of one `add_to`; infinite if it would pass the memory limit.
+  /// The estimated processor cycles of one `add_to`.
   double cycles() const;
 
   /// Adds to `margins`, which are laid out as `tables` are; a hyperedge whose whole head is
