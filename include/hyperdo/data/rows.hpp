@@ -35,17 +35,40 @@ Rows count(const Rows& rows);
 /// of distinct rows.
 class Counter {
  public:
-  explicit Counter(std::vector<std::size_t> columns);
+  explicit Counter(const std::vector<std::size_t>& columns);
 
   void add(const Rows& chunk, std::span<const double> weights = {});
   /// How many distinct rows there are at least.
-  std::size_t known_distinct() const { return known_distinct_; }
+  std::size_t known_distinct() const { return totals_.size(); }
   Rows finish() &&;
 
  private:
-  std::vector<std::size_t> columns_;
-  Rows counted_;
-  std::size_t known_distinct_ = 0;
+  /// Where a column lies in a row's key, which is a run of 16-bit lanes, four to a word.
+  struct Field {
+    std::size_t column = 0;
+    std::size_t state_count = 0;
+    std::size_t lane = 0;
+    int shift = 0;
+  };
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t key = 0;  // Its position plus one; zero marks an empty slot.
+  };
+
+  void lay_out(const Rows& chunk);
+  void add_by_histogram(const Rows& chunk, std::span<const double> weights);
+  void add_by_hashing(const Rows& chunk, std::span<const double> weights);
+  void make_room(std::size_t more_keys);
+  void insert(const std::uint64_t* key, std::uint32_t hash, double weight);
+  static void pack(const Rows& chunk, std::span<const Field> fields, std::size_t first_row,
+                   std::span<Code> lane);
+
+  std::vector<Field> fields_;
+  std::size_t key_bits_ = 0;
+  std::size_t key_words_ = 1;
+  std::vector<std::uint64_t> keys_;
+  std::vector<double> totals_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace hyperdo

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "hyperdo/data/source.hpp"
+
+namespace hyperdo {
+
+/// A column in someone else's memory: its distinct labels, and for each row the position of one.
+/// Any other position, such as -1, marks a missing cell.
+struct FrameColumn {
+  std::vector<std::string> labels;
+  std::variant<std::span<const std::int8_t>, std::span<const std::int16_t>, std::span<const Code>,
+               std::span<const std::int32_t>, std::span<const std::int64_t>>
+      positions;
+  /// Whether the labels are categories, which keep their order and are states even if unused.
+  bool is_categorical = false;
+};
+
+/// The selected part of a table in memory.
+struct Frame {
+  std::size_t size = 0;
+  /// In the order of the selection. One without labels has only missing cells.
+  std::vector<FrameColumn> columns = {};
+  /// Empty if each row stands for one observation.
+  std::span<const double> weights = {};
+};
+
+/// What a DataSource does, for a frame. `missing` adds spellings of a missing cell. Messages count
+/// rows from 1.
+std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> missing,
+                               const Selection& selection, const ChunkSink& sink,
+                               const Progress& progress);
+
+}  // namespace hyperdo

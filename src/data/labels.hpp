@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hyperdo/core/names.hpp"
+#include "hyperdo/data/source.hpp"
+
+namespace hyperdo {
+
+/// Turns one column's labels into states, by the same rules for files and frames. Its errors give
+/// the cause and the remedy; the caller adds the place.
+class Labeller {
+ public:
+  /// `missing` adds spellings of a missing cell. A categorical column keeps its labels' order, and
+  /// is not suspected of holding ids or measurements. The arguments must outlive the labeller.
+  Labeller(const ColumnRequest& request, std::span<const std::string> missing,
+           bool is_categorical = false);
+
+  /// Codes are given in order of first appearance, or as declared. Throws InputError, and then
+  /// changes nothing.
+  Code code_of(std::string_view label);
+  std::size_t code_count() const { return states_.size(); }
+
+  /// Throws InputError if the states are too many for that many observations.
+  Coding finish(double observations) const;
+
+ private:
+  Code add_state(const std::string& state);
+
+  const ColumnRequest* request_;
+  std::span<const std::string> missing_;
+  bool is_categorical_;
+  Names states_;
+  /// What identifies a state: with a declaration its plain spelling, and otherwise its lower case.
+  Names keys_;
+  std::vector<Code> key_codes_;
+};
+
+/// The position of a requested column among a table's. Throws InputError if it is repeated, or
+/// absent and not optional.
+std::optional<std::size_t> find_column(std::span<const std::string> columns,
+                                       const std::string& name, bool is_optional = false);
+
+/// Throws InputError unless `weight` is a finite number that is not negative.
+double checked_weight(double weight);
+/// The same for a cell. Where it could also be a thousands separator, a comma is taken as a decimal
+/// one only if `has_decimal_commas`.
+double weight_of(std::string_view cell, bool has_decimal_commas);
+
+}  // namespace hyperdo

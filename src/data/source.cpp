@@ -1,0 +1,101 @@
+#include "hyperdo/data/source.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "data/labels.hpp"
+#include "hyperdo/data/frame.hpp"
+
+namespace hyperdo {
+namespace {
+
+Dataset dataset_of(Rows rows, const Selection& selection, std::vector<Coding> codings) {
+  Dataset dataset{{}, {}, std::move(rows)};
+  for (std::size_t i = 0; i < codings.size(); ++i) {
+    recode(dataset.rows, i, codings[i]);
+    dataset.names.push_back(selection.columns[i].name);
+    dataset.states.push_back(std::move(codings[i].states));
+  }
+  return dataset;
+}
+
+std::vector<double> weights_in(const Dataset& dataset, const std::string& name) {
+  const std::size_t column = find_column(dataset.names, name).value_or(0);
+  std::vector<double> of_state;
+  for (const std::string& state : dataset.states[column]) {
+    of_state.push_back(weight_of(state, false));
+  }
+  std::vector<double> weights;
+  for (const Code code : dataset.rows.columns[column]) {
+    weights.push_back(code == kMissingCode ? NAN : of_state[code]);
+  }
+  return weights;
+}
+
+}  // namespace
+
+void recode(Rows& rows, std::size_t column, const Coding& coding) {
+  rows.state_counts[column] = coding.states.size();
+  const std::vector<Code>& final_codes = coding.final_codes;
+  std::size_t unchanged = 0;
+  while (unchanged < final_codes.size() && final_codes[unchanged] == unchanged) ++unchanged;
+  if (unchanged == final_codes.size()) return;
+  // Indexed by the code plus one, so that a missing cell needs no branch.
+  std::vector<Code> table(final_codes.size() + 1, kMissingCode);
+  std::ranges::copy(final_codes, table.begin() + 1);
+  for (Code& code : rows.columns[column]) code = table[static_cast<Code>(code + 1)];
+}
+
+Dataset read_rows(const DataSource& source, const Selection& selection, const Progress& progress) {
+  Rows rows;
+  rows.columns.resize(selection.columns.size());
+  rows.state_counts.resize(selection.columns.size());
+  const auto append = [&](const Rows& chunk) {
+    rows.size += chunk.size;
+    for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+      rows.columns[i].insert(rows.columns[i].end(), chunk.columns[i].begin(),
+                             chunk.columns[i].end());
+    }
+    rows.weights.insert(rows.weights.end(), chunk.weights.begin(), chunk.weights.end());
+  };
+  std::vector<Coding> codings = source(selection, append, progress);
+  return dataset_of(std::move(rows), selection, std::move(codings));
+}
+
+Dataset read_counts(const DataSource& source, const Selection& selection,
+                    const Progress& progress) {
+  std::vector<std::size_t> columns(selection.columns.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  Counter counter(columns);
+  std::vector<Coding> codings = source(
+      selection, [&](const Rows& chunk) { counter.add(chunk); }, progress);
+  const bool merges = std::ranges::any_of(codings, [](const Coding& coding) {
+    return coding.final_codes.size() > coding.states.size();
+  });
+  Dataset dataset = dataset_of(std::move(counter).finish(), selection, std::move(codings));
+  if (merges) dataset.rows = count(dataset.rows);
+  return dataset;
+}
+
+DataSource source_of(Dataset dataset) {
+  return [data = std::make_shared<const Dataset>(std::move(dataset))](
+             Selection selection, const ChunkSink& sink, const Progress& progress) {
+    std::vector<double> weights;
+    if (selection.weight) weights = weights_in(*data, *selection.weight);
+    Frame frame{data->rows.size, {}, data->rows.weights};
+    if (selection.weight) frame.weights = weights;
+    for (ColumnRequest& request : selection.columns) {
+      FrameColumn& column = frame.columns.emplace_back();
+      const auto found = find_column(data->names, request.name, request.is_optional);
+      if (!found) continue;
+      column = {data->states[*found], std::span<const Code>(data->rows.columns[*found]), true};
+      if (request.states.empty()) request.states = column.labels;  // They are states already.
+    }
+    return read_frame(frame, {}, selection, sink, progress);
+  };
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace hyperdo {
+
+/// Without the spaces, tabs, line ends and no-break spaces around it.
+std::string_view trimmed(std::string_view text);
+
+/// With ASCII letters in lower case.
+std::string lower_case(std::string_view text);
+
+/// In quotes, and cut short if long.
+std::string quoted_cell(std::string_view text);
+
+/// The value of a finite number, written with a decimal point or comma.
+std::optional<double> number_in(std::string_view text);
+
+/// Whether `text` is like 1,000, whose comma may mark decimals or thousands.
+bool has_doubtful_comma(std::string_view text);
+
+/// One spelling for each number: 1 for 1.0, +1 and 1,0. Other text stays as it is, and so do ids
+/// such as 007 and 1E5, and numbers with a doubtful comma.
+std::string plain_spelling(std::string_view text);
+
+}  // namespace hyperdo
