@@ -133,12 +133,7 @@ void drop_surely_positive(const Model& model, std::span<const ComponentId> suspe
 Model with_flags(const Model& model, std::span<const Vanishing> vanishing) {
   const Hypergraph& graph = model.graph();
   std::vector<Variable> variables = numbered_variables(model);
-  std::vector<Potential> potentials;
-  for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
-    auto [tail, head] = graph.hyperedge(edge);
-    const auto table = model.table(edge);
-    potentials.push_back({std::move(tail), std::move(head), {table.begin(), table.end()}});
-  }
+  std::vector<Potential> potentials = potentials_of(model);
   for (const Vanishing& component : vanishing) {
     const VertexId flag(variables.size());
     variables.push_back({std::to_string(variables.size()), {"off", "on"}});

@@ -116,7 +116,8 @@ Estimate maximise(const FittedComponent& component, const Statistics& statistics
   }
   std::vector<double> rough = parameters;
   if (prior == 0) {
-    minimise(loss, rough, std::min(enough, 1e-2));
+    // A maximum in the interior is all but reached when the slope is a hundredth of a row.
+    minimise(loss, rough, std::min(1e-4 * rows, 1e-2));
     parameters = rough;
   }
   const double slope = minimise(loss, parameters, finest);

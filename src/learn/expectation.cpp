@@ -214,7 +214,7 @@ class Completions {
     std::vector<double> weights;
     for (const Gap& gap : gaps_) {
       reporter.report(static_cast<double>(weights.size()) / static_cast<double>(rows_.size));
-      const auto plan = plans.get(gap.request.shape, options_.progress);
+      const auto plan = plans.get(gap.request.shape, options_);
       plan->run(gap.request.values, options_, [&](const auto& workspace) {
         for (const double p : Readout(plan->outputs(), gap.request.values, workspace).joint()) {
           weights.push_back(gap.weight * p);

@@ -316,10 +316,12 @@ TEST(Fit, ResamplesAreRefitsAndRepeatOnAnyThreads) {
             record.resamples);
 
   // At a maximum, fitted margins are the resample's own, and so whole numbers of rows.
-  const Model resampled = alone.with_tables(record.resamples[0]);
-  const double rows = 2000 * chance_of(resampled, "a") *
-                      chance_of(resampled, "c", {{}, {alone.setting("a", "yes")}});
-  EXPECT_NEAR(rows, std::round(rows), 0.02);
+  const Model triangle =
+      fitted("=> a, c; => c, d; => a, d", survey.data(), {.prior = 0, .bootstrap = 3});
+  for (const Tables& tables : triangle.fit_record()->resamples) {
+    const double rows = 2000 * chance_of(triangle.with_tables(tables), "c");
+    EXPECT_NEAR(rows, std::round(rows), 0.01);
+  }
 
   const Model pseudo = survey.fit({.prior = 0, .estimator = Estimator::kPseudo, .bootstrap = 60});
   EXPECT_NEAR(pseudo.fit_record()->interactions.back().standard_errors[0] /
