@@ -25,6 +25,7 @@ FLAGS = [
     "-DHWY_COMPILE_ONLY_STATIC",
     *(f"-I{ROOT / folder}" for folder in ("include", "src", "tests")),
     *(f"-isystem{folder}" for folder in (nanobind.include_dir(), sysconfig.get_path("include"))),
+    "-isystem/usr/include/eigen3",
     *("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"),
 ]
 

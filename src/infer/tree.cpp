@@ -113,7 +113,8 @@ class TreeBuilder {
       const std::size_t first = bucket.size() - std::min(bucket.size(), kCandidates);
       std::size_t best = 0;
       double least = std::numeric_limits<double>::infinity();
-      for (std::size_t i = bucket.size(); i-- > first && tree_.nodes[bucket[i]].entries < least;) {
+      for (std::size_t i = bucket.size(); i-- > first;) {
+        if (tree_.nodes[bucket[i]].entries >= least) break;
         double products = 1;
         for_union(tree_.nodes[smallest].scope, tree_.nodes[bucket[i]].scope,
                   [&](std::uint32_t rank, bool) { products *= ranks_[rank].size; });

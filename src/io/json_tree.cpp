@@ -72,9 +72,10 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
     }
     // JSON has no NaN or infinity, so a table that holds one fails here.
     if (open_.size() == 5 && open_[2].key == "hyperedges" && open_[4].key == "table") {
-      source_.fail(place,
-                   "hyperedge {}: entry {} of the table is not a finite JSON number: {:.200}",
-                   open_[2].items.size() + 1, open_[4].numbers.size() + 1, reason);
+      source_.fail(
+          place,
+          "hyperedge {}: entry {} of the table is not valid JSON for a finite number: {:.200}",
+          open_[2].items.size() + 1, open_[4].numbers.size() + 1, reason);
     }
     source_.fail(place, "this is not valid JSON: {:.200}", reason);
   }

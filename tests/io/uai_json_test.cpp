@@ -142,7 +142,7 @@ TEST(Json, RefusesBadFilesAtTheirPlace) {
   refused("\"no\"", "\"n\xF6\"", "save the file as UTF-8");
   refused("\"no\"", R"("\ud800")", "f:5:37: this is not valid JSON");
   refused("0.6, 0.4", "0.6, [0.4]", "f:12:48: \"table\" must be one flat list");
-  refused("0.6, 0.4", "0.6, 0.4,", "f:12:52: this is not valid JSON");
+  refused("0.6, 0.4", "0.6, 0.4,", "f:12:52: hyperedge 1: entry 3 of the table is not valid JSON");
   refused("0.6", "NaN", "f:12:43: hyperedge 1: entry 1");
   refused("0.6", "1e999", "overflow");
   refused("0.6", "1e-999", "f:12:43: '1e-999' is too small");
