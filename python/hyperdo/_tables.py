@@ -5,8 +5,6 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, Any, TypeGuard
 
-from ._errors import InputError
-
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
@@ -28,17 +26,3 @@ def as_array(table: Any) -> NDArray[np.float64] | None:
 def is_frame(value: object) -> TypeGuard[pd.DataFrame]:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(value, pandas.DataFrame)
-
-
-def coded_columns(rows: object) -> list[tuple[object, list[object], NDArray[np.int64]]] | None:
-    """Each column's name, distinct values and codes; None unless `rows` is a data frame."""
-    if not is_frame(rows):
-        return None
-    columns: list[tuple[object, list[object], NDArray[np.int64]]] = []
-    for name, column in rows.items():
-        try:
-            codes, values = column.array.factorize()
-        except TypeError as error:
-            raise InputError(f"column {name!r} must hold names or numbers: {error}") from None
-        columns.append((name, list(values), codes.astype("int64", copy=False)))
-    return columns

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <type_traits>
-#include <utility>
 
 #include "data/labels.hpp"
+#include "data/spelling.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
 
@@ -19,26 +20,47 @@ constexpr std::size_t kFrameChunkRows = 16384;
   throw InputError(fmt::format("row {}, column '{}': {}", row + 1, column, error.what()));
 }
 
+/// A negative position gives an index past all labels.
+std::size_t index_of(std::int64_t position) { return static_cast<std::size_t>(position); }
+
 std::size_t first_row_of(const FrameColumn& column, std::size_t label) {
   return std::visit(
       [&](auto positions) -> std::size_t {
-        const auto is_label = [&](auto position) { return std::cmp_equal(position, label); };
+        const auto is_label = [&](auto position) { return index_of(position) == label; };
         return std::ranges::find_if(positions, is_label) - positions.begin();
       },
       column.positions);
 }
 
+/// Stops as soon as it has seen them all.
+std::vector<bool> labels_in_use(const FrameColumn& column) {
+  std::vector<bool> is_used(column.labels.size());
+  const auto mark = [&](auto positions) {
+    std::size_t unseen = is_used.size();
+    for (std::size_t row = 0; row < positions.size() && unseen > 0; ++row) {
+      const auto label = index_of(positions[row]);
+      if (label >= is_used.size() || is_used[label]) continue;
+      is_used[label] = true;
+      --unseen;
+    }
+  };
+  std::visit(mark, column.positions);
+  return is_used;
+}
+
 /// For each label its code, and then kMissingCode.
-std::vector<Code> label_codes(const FrameColumn& column, std::size_t rows, Labeller& labeller,
+std::vector<Code> label_codes(const FrameColumn& column, Labeller& labeller,
                               std::string_view name) {
   std::vector<Code> codes(column.labels.size() + 1, kMissingCode);
+  std::vector<bool> is_used;
+  if (!column.is_categorical) is_used = labels_in_use(column);
   for (std::size_t label = 0; label < column.labels.size(); ++label) {
+    if (!column.is_categorical && !is_used[label]) continue;
     try {
       codes[label] = labeller.code_of(column.labels[label]);
     } catch (const InputError& error) {
-      if (const std::size_t row = first_row_of(column, label); row < rows) {
-        fail_in_row(row, name, error);
-      }
+      if (is_used.empty()) is_used = labels_in_use(column);
+      if (is_used[label]) fail_in_row(first_row_of(column, label), name, error);
     }
   }
   return codes;
@@ -57,9 +79,8 @@ void translate(const Position* positions, std::span<const Code> codes, std::span
     });
     return;
   }
-  std::transform(positions, positions + cells.size(), cells.begin(), [=](Position position) {
-    return codes[std::min(static_cast<std::size_t>(position), labels)];
-  });
+  std::transform(positions, positions + cells.size(), cells.begin(),
+                 [=](Position position) { return codes[std::min(index_of(position), labels)]; });
 }
 
 double total_weight(const Frame& frame, const Selection& selection) {
@@ -76,6 +97,32 @@ double total_weight(const Frame& frame, const Selection& selection) {
 
 }  // namespace
 
+std::vector<double> weights_in(const FrameColumn& column, const std::string& name) {
+  std::vector<double> of_label(column.labels.size() + 1, NAN);
+  const std::vector<bool> is_used = labels_in_use(column);
+  const bool has_decimal_commas = std::ranges::any_of(column.labels, [](const std::string& label) {
+    return label.find(',') != std::string::npos && !is_doubtful_number(trimmed(label));
+  });
+  for (std::size_t label = 0; label < column.labels.size(); ++label) {
+    if (!is_used[label]) continue;
+    const std::string_view cell = trimmed(column.labels[label]);
+    try {
+      if (!has_decimal_commas && is_doubtful_number(cell)) throw InputError(doubtful_weight(cell));
+      of_label[label] = weight_of(cell);
+    } catch (const InputError& error) {
+      fail_in_row(first_row_of(column, label), name, error);
+    }
+  }
+  std::vector<double> weights;
+  const auto look_up = [&](auto positions) {
+    for (const auto position : positions) {
+      weights.push_back(of_label[std::min(index_of(position), column.labels.size())]);
+    }
+  };
+  std::visit(look_up, column.positions);
+  return weights;
+}
+
 std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> missing,
                                const Selection& selection, const ChunkSink& sink,
                                const Progress& progress) {
@@ -87,7 +134,7 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
   for (std::size_t i = 0; i < frame.columns.size(); ++i) {
     const ColumnRequest& request = selection.columns[i];
     Labeller labeller(request, missing, frame.columns[i].is_categorical);
-    codes.push_back(label_codes(frame.columns[i], frame.size, labeller, request.name));
+    codes.push_back(label_codes(frame.columns[i], labeller, request.name));
     chunk.state_counts.push_back(labeller.code_count());
     try {
       codings.push_back(labeller.finish(observations));

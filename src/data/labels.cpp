@@ -119,7 +119,7 @@ Coding Labeller::finish(double observations) const {
     refuse_as_categories(request_->name, std::to_string(size), coding.states);
   }
   for (const std::string& state : coding.states) {
-    if (!has_doubtful_comma(state)) continue;
+    if (!is_doubtful_number(state)) continue;
     const std::size_t comma = state.find(',');
     for (const char* mark : {"", "."}) {
       const std::string twin = plain_spelling(std::string(state).replace(comma, 1, mark));
@@ -161,14 +161,15 @@ double checked_weight(double weight) {
                                std::isnan(weight) ? "missing" : fmt::format("{}", weight)));
 }
 
-double weight_of(std::string_view cell, bool has_decimal_commas) {
+std::string doubtful_weight(std::string_view cell) {
+  return fmt::format(
+      "the weight '{0}' may have decimals or thousands. Remove any thousands separators, or "
+      "write it as {0}0",
+      cell);
+}
+
+double weight_of(std::string_view cell) {
   cell = trimmed(cell);
-  if (!has_decimal_commas && has_doubtful_comma(cell)) {
-    throw InputError(fmt::format(
-        "the comma in the weight '{}' may mark decimals or thousands; write weights with a "
-        "decimal point and no thousands separator",
-        cell));
-  }
   if (const auto number = number_in(cell)) return checked_weight(*number);
   if (cell.empty() || cell == "NA") return checked_weight(NAN);
   throw InputError(

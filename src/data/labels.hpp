@@ -47,8 +47,9 @@ std::optional<std::size_t> find_column(std::span<const std::string> columns,
 
 /// Throws InputError unless `weight` is a finite number that is not negative.
 double checked_weight(double weight);
-/// The same for a cell. Where it could also be a thousands separator, a comma is taken as a decimal
-/// one only if `has_decimal_commas`.
-double weight_of(std::string_view cell, bool has_decimal_commas);
+/// The same for a cell, with a decimal point or comma.
+double weight_of(std::string_view cell);
+/// The message for a weight such as 1,200.
+std::string doubtful_weight(std::string_view cell);
 
 }  // namespace hyperdo

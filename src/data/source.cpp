@@ -1,7 +1,6 @@
 #include "hyperdo/data/source.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <memory>
 #include <numeric>
 #include <utility>
@@ -22,17 +21,8 @@ Dataset dataset_of(Rows rows, const Selection& selection, std::vector<Coding> co
   return dataset;
 }
 
-std::vector<double> weights_in(const Dataset& dataset, const std::string& name) {
-  const std::size_t column = find_column(dataset.names, name).value_or(0);
-  std::vector<double> of_state;
-  for (const std::string& state : dataset.states[column]) {
-    of_state.push_back(weight_of(state, false));
-  }
-  std::vector<double> weights;
-  for (const Code code : dataset.rows.columns[column]) {
-    weights.push_back(code == kMissingCode ? NAN : of_state[code]);
-  }
-  return weights;
+FrameColumn frame_column(const Dataset& dataset, std::size_t column) {
+  return {dataset.states[column], std::span<const Code>(dataset.rows.columns[column]), true};
 }
 
 }  // namespace
@@ -83,15 +73,17 @@ Dataset read_counts(const DataSource& source, const Selection& selection,
 DataSource source_of(Dataset dataset) {
   return [data = std::make_shared<const Dataset>(std::move(dataset))](
              Selection selection, const ChunkSink& sink, const Progress& progress) {
-    std::vector<double> weights;
-    if (selection.weight) weights = weights_in(*data, *selection.weight);
     Frame frame{data->rows.size, {}, data->rows.weights};
-    if (selection.weight) frame.weights = weights;
+    std::vector<double> weights;
+    if (const auto& name = selection.weight) {
+      weights = weights_in(frame_column(*data, find_column(data->names, *name).value_or(0)), *name);
+      frame.weights = weights;
+    }
     for (ColumnRequest& request : selection.columns) {
       FrameColumn& column = frame.columns.emplace_back();
       const auto found = find_column(data->names, request.name, request.is_optional);
       if (!found) continue;
-      column = {data->states[*found], std::span<const Code>(data->rows.columns[*found]), true};
+      column = frame_column(*data, *found);
       if (request.states.empty()) request.states = column.labels;  // They are states already.
     }
     return read_frame(frame, {}, selection, sink, progress);

@@ -64,16 +64,16 @@ std::optional<double> number_in(std::string_view text) {
   return value;
 }
 
-bool has_doubtful_comma(std::string_view text) {
+bool is_doubtful_number(std::string_view text, char mark) {
   text = without_sign(text);
-  const std::size_t comma = text.find(',');
-  return comma >= 1 && comma <= 3 && text.size() == comma + 4 && text[0] != '0' &&
-         is_all_digits(text.substr(0, comma)) && is_all_digits(text.substr(comma + 1));
+  const std::size_t at = text.find(mark);
+  return at >= 1 && at <= 3 && text.size() == at + 4 && text[0] != '0' &&
+         is_all_digits(text.substr(0, at)) && is_all_digits(text.substr(at + 1));
 }
 
 std::string plain_spelling(std::string_view text) {
   const std::optional<double> value = number_in(text);
-  if (!value || has_doubtful_comma(text)) return std::string(text);
+  if (!value || is_doubtful_number(text)) return std::string(text);
   const std::string_view digits = without_sign(text);
   const std::size_t mark = std::min(digits.find_first_of(".,eE"), digits.size());
   if (mark > 1 && digits[0] == '0') return std::string(text);

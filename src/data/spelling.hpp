@@ -18,8 +18,8 @@ std::string quoted_cell(std::string_view text);
 /// The value of a finite number, written with a decimal point or comma.
 std::optional<double> number_in(std::string_view text);
 
-/// Whether `text` is like 1,000, whose comma may mark decimals or thousands.
-bool has_doubtful_comma(std::string_view text);
+/// Whether `text` is like 1,000, whose `mark` may stand before decimals or between thousands.
+bool is_doubtful_number(std::string_view text, char mark = ',');
 
 /// One spelling for each number: 1 for 1.0, +1 and 1,0. Other text stays as it is, and so do ids
 /// such as 007 and 1E5, and numbers with a doubtful comma.

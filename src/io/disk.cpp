@@ -36,9 +36,9 @@ void require(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
 }
 
-void check_status(const Stream& stream, const fs::path& path) {
+void check_status(gzFile stream, const fs::path& path) {
   int status = Z_OK;
-  gzerror(stream.get(), &status);
+  gzerror(stream, &status);
   if (status == Z_OK) return;
   if (status == Z_ERRNO) cannot("read", path, system_reason());
   cannot("read", path,
@@ -72,39 +72,53 @@ void write_all(int descriptor, std::string_view bytes, bool gzipped, const Progr
 
 }  // namespace
 
+FileStream::FileStream(const fs::path& path)
+    : path_(path), stream_(gzopen(path.c_str(), "rbe"), gzclose) {
+  if (!stream_) cannot("read", path, system_reason());
+  gzbuffer(stream_.get(), kChunk / 2);
+  std::error_code no_size;
+  if (fs::is_regular_file(path, no_size)) stored_ = fs::file_size(path, no_size);
+}
+
+std::size_t FileStream::read(char* bytes, std::size_t size) {
+  const std::size_t count = gzfread(bytes, 1, size, stream_.get());
+  check_status(stream_.get(), path_);
+  return count;
+}
+
+double FileStream::fraction() const {
+  if (stored_ == 0) return 0;
+  return std::min(1.0, static_cast<double>(gzoffset(stream_.get())) / static_cast<double>(stored_));
+}
+
 std::string read_file(const fs::path& path, const Progress& progress, std::size_t max_bytes) {
-  const Stream stream(gzopen(path.c_str(), "rbe"), gzclose);
-  if (!stream) cannot("read", path, system_reason());
+  FileStream file(path);
   const auto check_size = [&](std::size_t size) {
     if (size <= max_bytes) return;
     throw LimitError(
         as_utf8(fmt::format("{} holds more than {}, the limit for a file", path.string(),
                             format_bytes(static_cast<double>(max_bytes)))));
   };
-  std::error_code no_size;  // A pipe has none.
-  const std::size_t stored = fs::is_regular_file(path, no_size) ? fs::file_size(path, no_size) : 0;
+  const std::size_t stored = file.stored();
   check_size(stored);
 
   Reporter reporter(progress, "reading");
   std::string chunk(kChunk, '\0');
   // Empty at the end of the file.
   const auto next_chunk = [&] {
-    const int count = gzread(stream.get(), chunk.data(), kChunk);
-    check_status(stream, path);
-    check_size(gztell(stream.get()));
-    reporter.report(stored == 0 ? 0
-                                : std::min(1.0, static_cast<double>(gzoffset(stream.get())) /
-                                                    static_cast<double>(stored)));
+    const std::size_t count = file.read(chunk.data(), kChunk);
+    check_size(gztell(file.handle()));
+    reporter.report(file.fraction());
     return std::string_view(chunk.data(), count);
   };
   std::string bytes;
   bytes.reserve(stored);
   for (auto piece = next_chunk(); !piece.empty(); piece = next_chunk()) {
     bytes += piece;
-    if (stored != 0 && bytes.size() == kUnmeasured && gzdirect(stream.get()) == 0) {
+    if (stored != 0 && bytes.size() == kUnmeasured && gzdirect(file.handle()) == 0) {
       while (!next_chunk().empty()) continue;
-      bytes.reserve(gztell(stream.get()));
-      if (gzseek(stream.get(), kUnmeasured, SEEK_SET) < 0) cannot("read", path, system_reason());
+      bytes.reserve(gztell(file.handle()));
+      if (gzseek(file.handle(), kUnmeasured, SEEK_SET) < 0) cannot("read", path, system_reason());
     }
   }
   return bytes;

@@ -2,13 +2,35 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "hyperdo/core/progress.hpp"
 #include "hyperdo/io/limits.hpp"
 
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's.
+
 namespace hyperdo {
+
+/// A file or a pipe, decompressed if it is gzipped. Throws InputError if it cannot be read or is
+/// damaged.
+class FileStream {
+ public:
+  explicit FileStream(const std::filesystem::path& path);
+
+  /// Returns how many bytes it read: fewer than `size` only at the end.
+  std::size_t read(char* bytes, std::size_t size);
+  /// Its size on the disk, and how much of that has been read. Both are zero for a pipe.
+  std::size_t stored() const { return stored_; }
+  double fraction() const;
+  gzFile_s* handle() const { return stream_.get(); }
+
+ private:
+  std::filesystem::path path_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
+  std::size_t stored_ = 0;
+};
 
 /// The bytes of a file, decompressed if they are gzipped. Throws InputError if the file cannot be
 /// read or is damaged, and LimitError past `max_bytes`.

@@ -17,16 +17,6 @@ std::size_t fork_count() {
   return count;
 }
 
-std::string boolean_label(std::span<const std::string> states, bool value) {
-  const char* word = value ? "True" : "False";
-  const char* digit = value ? "1" : "0";
-  if (std::ranges::find(states, word) != states.end()) return word;
-  for (const std::string& state : states) {
-    if (strcasecmp(state.c_str(), word) == 0) return state;
-  }
-  return std::ranges::find(states, digit) != states.end() ? digit : word;
-}
-
 }  // namespace
 
 BoundModel::BoundModel(Model model)
@@ -85,6 +75,16 @@ VertexId to_variable(const Model& model, nb::handle name) {
   constexpr std::string_view kWhat = "a variable";
   if (PyUnicode_Check(name.ptr())) return model.id(to_text(name, kWhat));
   return model.id(to_label(name, kWhat));
+}
+
+std::string boolean_label(std::span<const std::string> states, bool value) {
+  const char* word = value ? "True" : "False";
+  const char* digit = value ? "1" : "0";
+  if (std::ranges::find(states, word) != states.end()) return word;
+  for (const std::string& state : states) {
+    if (strcasecmp(state.c_str(), word) == 0) return state;
+  }
+  return std::ranges::find(states, digit) != states.end() ? digit : word;
 }
 
 StateId to_state(const Model& model, VertexId variable, nb::handle label) {

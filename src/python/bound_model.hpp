@@ -48,6 +48,7 @@ class BoundModel {
 
 VertexId to_variable(const Model& model, nb::handle name);
 /// True names the state spelled "true" in any letter case, or else the state 1; False likewise.
+std::string boolean_label(std::span<const std::string> states, bool value);
 StateId to_state(const Model& model, VertexId variable, nb::handle label);
 /// From a mapping of variables to states.
 std::vector<Setting> to_settings(const Model& model, nb::handle mapping, std::string_view what);

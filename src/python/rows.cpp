@@ -30,7 +30,7 @@ VertexId to_column(const Model& model, nb::handle name) {
   }
 }
 
-/// Each column comes as (name, distinct values, each row's index into those or -1).
+/// Each column comes as (name, labels, each row's index into those or -1).
 EvidenceRows from_columns(const Model& model, const nb::list& columns, std::size_t row_count) {
   const std::size_t width = columns.size();
   EvidenceRows rows{{}, row_count, std::vector(row_count * width, EvidenceRows::kMissing)};
@@ -40,10 +40,14 @@ EvidenceRows from_columns(const Model& model, const nb::list& columns, std::size
     const auto array = nb::cast<nb::ndarray<const std::int64_t, nb::c_contig>>(parts[2]);
     const std::span codes(array.data(), array.size());
     std::vector<std::int32_t> states;
-    try {
-      for (const nb::handle label : parts[1]) states.push_back(to_cell(model, variable, label));
-    } catch (const InputError& error) {
-      fail_in_row(std::ranges::find(codes, std::ssize(states)) - codes.begin(), error);
+    for (const nb::handle label : parts[1]) {
+      try {
+        states.push_back(to_cell(model, variable, label));
+      } catch (const InputError& error) {
+        const auto first = std::ranges::find(codes, std::ssize(states));
+        if (first != codes.end()) fail_in_row(first - codes.begin(), error);
+        states.push_back(EvidenceRows::kMissing);  // No row has this label.
+      }
     }
     for (std::size_t row = 0; row < row_count; ++row) {
       if (codes[row] >= 0) rows.states[row * width + column] = states[codes[row]];
@@ -84,7 +88,7 @@ EvidenceRows from_records(const Model& model, const nb::tuple& records) {
 }  // namespace
 
 EvidenceRows to_rows(const Model& model, nb::handle rows) {
-  const nb::object columns = nb::module_::import_("hyperdo._tables").attr("coded_columns")(rows);
+  const nb::object columns = nb::module_::import_("hyperdo._data").attr("coded_columns")(rows);
   if (!columns.is_none()) return from_columns(model, nb::list(columns), nb::len(rows));
   if (is_mapping(rows)) refuse("rows", "a data frame or a list of dicts", rows);
   return from_records(model, to_sequence(rows, "rows"));

@@ -5,7 +5,7 @@
 
 namespace hyperdo::python {
 
-/// Evidence from a pandas data frame, or from a list of mappings of variables to states.
+/// Evidence from a data frame, or from a list of mappings of variables to states.
 EvidenceRows to_rows(const Model& model, nb::handle rows);
 
 }  // namespace hyperdo::python

@@ -17,7 +17,7 @@ struct FrameColumn {
   std::variant<std::span<const std::int8_t>, std::span<const std::int16_t>, std::span<const Code>,
                std::span<const std::int32_t>, std::span<const std::int64_t>>
       positions;
-  /// Whether the labels are categories, which keep their order and are states even if unused.
+  /// Whether the labels are categories, which keep their order and count even if no row has them.
   bool is_categorical = false;
 };
 
@@ -29,6 +29,9 @@ struct Frame {
   /// Empty if each row stands for one observation.
   std::span<const double> weights = {};
 };
+
+/// The numbers that a column's labels spell, for each row. Throws InputError.
+std::vector<double> weights_in(const FrameColumn& column, const std::string& name);
 
 /// What a DataSource does, for a frame. `missing` adds spellings of a missing cell. Messages count
 /// rows from 1.

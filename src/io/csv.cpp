@@ -1,0 +1,273 @@
+#include "hyperdo/io/csv.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include "data/labels.hpp"
+#include "data/spelling.hpp"
+#include "hyperdo/core/bytes.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/core/parallel.hpp"
+#include "io/csv_piece.hpp"
+#include "io/csv_scanner.hpp"
+#include "io/text_stream.hpp"
+#include "io/utf8.hpp"
+
+namespace hyperdo {
+namespace {
+
+// Windows start small, since all cells of the first are new, and new cells are slow.
+constexpr std::size_t kFirstWindow = 1U << 12U;
+constexpr std::size_t kUsualWindow = 1U << 21U;
+constexpr std::size_t kLongestRow = 1U << 26U;
+constexpr std::size_t kPieces = 8;
+
+constexpr std::string_view kNameTheEncoding =
+    "Save the file as CSV in UTF-8, or name its encoding, such as cp1252 or utf-16";
+
+CsvHeader read_header(TextStream& stream, const std::string& name, const CsvOptions& options,
+                      const Names& wanted) {
+  if (options.separator &&
+      std::string_view("\"\r\n").find(*options.separator) != std::string_view::npos) {
+    throw InputError("the separator cannot be a quote or a line end");
+  }
+  std::string_view text;
+  for (std::size_t size = 1U << 16U;; size *= 2) {
+    text = stream.window(size);
+    const auto line_ends =
+        std::ranges::count_if(text, [](char c) { return c == '\n' || c == '\r'; });
+    if (stream.is_last() || line_ends >= 40 || size >= kLongestRow / 4) break;
+  }
+  if (text.substr(0, 64).find('\0') != std::string_view::npos) {
+    throw InputError(fmt::format("{}: this is not UTF-8 text. {}", name, kNameTheEncoding));
+  }
+  const std::optional<CsvHeader> header = find_header(text, options.separator, wanted);
+  if (!header) {
+    throw InputError(fmt::format(
+        "{}: found no header; start with a line of column names, with any quotes closed", name));
+  }
+  for (const std::string& column : header->names) {
+    if (is_utf8(column)) continue;
+    throw InputError(fmt::format("{}:{}: the name {} is not UTF-8. {}", name, header->lines,
+                                 quoted_cell(as_utf8(column)), kNameTheEncoding));
+  }
+  stream.skip(header->size);
+  return *header;
+}
+
+/// One pass over a file.
+class CsvReader {
+ public:
+  CsvReader(const std::filesystem::path& path, const CsvOptions& options,
+            const Selection& selection)
+      : name_(as_utf8(path.string())), stream_(path, options.encoding), selection_(selection) {
+    Names wanted;
+    for (const ColumnRequest& request : selection.columns) wanted.insert(request.name);
+    if (selection.weight) wanted.insert(*selection.weight);
+    plan_.header = read_header(stream_, name_, options, wanted);
+    lines_ = plan_.header.lines;
+    try {
+      for (const ColumnRequest& request : selection.columns) {
+        if (const auto cell = find_column(plan_.header.names, request.name, request.is_optional)) {
+          plan_.columns.push_back({*cell});
+          requests_.push_back(labellers_.size());
+        }
+        labellers_.emplace_back(request, options.missing);
+      }
+      if (selection.weight) plan_.weight_cell = find_column(plan_.header.names, *selection.weight);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}:{}: {}", name_, lines_, error.what()));
+    }
+    chunk_.columns.resize(labellers_.size());
+  }
+
+  std::vector<Coding> read(const ChunkSink& sink, const Progress& progress) {
+    Reporter reporter(progress, "reading");
+    for (std::size_t size = kFirstWindow;;) {
+      const std::string_view text = stream_.window(size);
+      const std::size_t done = read_pieces(text);
+      if (stream_.is_last() && done < text.size()) {
+        fail(lines_, {}, "a quote in this row is never closed; close it, or remove it");
+      }
+      if (done == 0 && size >= kLongestRow) {
+        throw LimitError(fmt::format(
+            "{}:{}: the row is longer than {}, the limit; see whether it has a quote left open",
+            name_, lines_ + 1, format_bytes(kLongestRow)));
+      }
+      pass_on(sink);
+      if (stream_.is_last()) return codings();
+      stream_.skip(done);
+      size = done == 0 ? 2 * size : std::max(size, std::min(4 * size, kUsualWindow));
+      reporter.report(stream_.fraction());
+    }
+  }
+
+ private:
+  /// `line` counts from zero.
+  [[noreturn]] void fail(std::size_t line, std::optional<std::size_t> cell,
+                         std::string_view message) const {
+    const std::vector<std::string>& names = plan_.header.names;
+    const std::string column =
+        cell && *cell < names.size() ? fmt::format("column '{}': ", names[*cell]) : "";
+    throw InputError(as_utf8(fmt::format("{}:{}: {}{}", name_, line + 1, column, message)));
+  }
+
+  /// Returns the length of the whole rows that it found.
+  std::size_t read_pieces(std::string_view text) {
+    std::array<std::size_t, kPieces + 1> cuts{};
+    cuts.back() = text.size();
+    for (std::size_t i = 1; i < kPieces && text.size() > 16 * kFirstWindow; ++i) {
+      const std::size_t size = text.size() * i / kPieces - cuts[i - 1];
+      cuts[i] = cuts[i - 1] + whole_lines(text.substr(cuts[i - 1], size));
+    }
+    const auto read_from = [&](std::size_t start, std::size_t i) {
+      pieces_[i].read(text.substr(start, cuts[i + 1] - start), plan_);
+    };
+    for_pieces(text.size(), [&](std::size_t i) { read_from(cuts[i], i); });
+    std::size_t done = 0;
+    for (std::size_t i = 0; i < kPieces; ++i) {
+      if (done != cuts[i]) read_from(done, i);  // The cut fell within quotes.
+      accept(pieces_[i]);
+      done += pieces_[i].bytes.size();
+    }
+    return done;
+  }
+
+  static void for_pieces(std::size_t work, const std::function<void(std::size_t)>& body) {
+    const auto some = [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last; ++i) body(i);
+    };
+    if (work <= 16 * kFirstWindow) return some(0, kPieces);
+    parallel_for(kPieces, some);
+  }
+
+  void accept(CsvPiece& piece) {
+    for (const CsvPiece::NewCell& cell : piece.new_cells) {
+      piece.codes[cell.row * plan_.columns.size() + cell.column] = code_of(cell);
+    }
+    if (piece.fault) fail(lines_ + piece.fault->line, piece.fault->cell, piece.fault->message);
+    if (piece.doubt && !doubt_) {
+      doubt_ = piece.doubt;
+      doubt_->line += lines_;
+    }
+    is_doubt_settled_ = is_doubt_settled_ || piece.settles_doubt;
+    lines_ += piece.lines;
+  }
+
+  Code code_of(const CsvPiece::NewCell& cell) {
+    CsvPlan::Column& column = plan_.columns[cell.column];
+    if (const Code* known = column.known.find(cell.bytes)) return *known;
+    try {
+      const std::string label = cell_text(cell.bytes);
+      if (!is_utf8(label) || label.find('\0') != std::string::npos) {
+        throw InputError(fmt::format("a cell is not UTF-8 text. {}", kNameTheEncoding));
+      }
+      const Code code = labellers_[requests_[cell.column]].code_of(label);
+      column.known.insert(cell.bytes, code);
+      return code;
+    } catch (const InputError& error) {
+      fail(lines_ + cell.line, column.cell, error.what());
+    }
+  }
+
+  /// Blank rows are held back until a row follows them, since those at the end are no part of the
+  /// table.
+  void pass_on(const ChunkSink& sink) {
+    std::array<std::size_t, kPieces + 1> starts{};
+    std::size_t filled = 0;
+    for (std::size_t i = 0; i < kPieces; ++i) {
+      starts[i + 1] = starts[i] + pieces_[i].rows;
+      if (pieces_[i].rows > pieces_[i].blank_rows) filled = starts[i + 1] - pieces_[i].blank_rows;
+    }
+    while (filled > 0 && held_rows_ > 0) {
+      blank_chunk(std::min(held_rows_, kFirstWindow));
+      held_rows_ -= chunk_.size;
+      sink(chunk_);
+    }
+    held_rows_ += starts.back() - filled;
+    if (filled == 0) return;
+
+    blank_chunk(filled);
+    const std::size_t width = plan_.columns.size();
+    for_pieces(filled * width, [&](std::size_t i) {
+      constexpr std::size_t kTileRows = 64;
+      const std::size_t end = std::min(starts[i + 1], filled);
+      for (std::size_t first = starts[i]; first < end; first += kTileRows) {
+        const Code* const tile = pieces_[i].codes.data() + (first - starts[i]) * width;
+        const std::size_t rows = std::min(kTileRows, end - first);
+        for (std::size_t column = 0; column < width; ++column) {
+          Code* const codes = chunk_.columns[requests_[column]].data() + first;
+          for (std::size_t row = 0; row < rows; ++row) codes[row] = tile[row * width + column];
+        }
+      }
+    });
+    for (const CsvPiece& piece : pieces_) {
+      chunk_.weights.insert(chunk_.weights.end(), piece.weights.begin(), piece.weights.end());
+    }
+    total_weight_ += std::reduce(chunk_.weights.begin(), chunk_.weights.end());
+    sink(chunk_);
+  }
+
+  void blank_chunk(std::size_t size) {
+    chunk_.size = size;
+    rows_ += size;
+    chunk_.weights.clear();
+    chunk_.state_counts.clear();
+    for (std::size_t i = 0; i < labellers_.size(); ++i) {
+      chunk_.columns[i].assign(size, kMissingCode);
+      chunk_.state_counts.push_back(labellers_[i].code_count());
+    }
+  }
+
+  std::vector<Coding> codings() const {
+    if (doubt_ && !is_doubt_settled_) fail(doubt_->line, doubt_->cell, doubt_->message);
+    std::vector<Coding> all;
+    try {
+      for (const Labeller& labeller : labellers_) {
+        all.push_back(labeller.finish(std::max(static_cast<double>(rows_), total_weight_)));
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: column '{}': {}", name_,
+                                   selection_.columns[all.size()].name, error.what()));
+    }
+    return all;
+  }
+
+  std::string name_;
+  TextStream stream_;
+  const Selection& selection_;
+  CsvPlan plan_;
+  std::vector<Labeller> labellers_;
+  /// For each of the plan's columns, its position in the selection.
+  std::vector<std::size_t> requests_;
+  std::array<CsvPiece, kPieces> pieces_;
+  Rows chunk_;
+  std::size_t lines_ = 0;
+  std::size_t rows_ = 0;
+  std::size_t held_rows_ = 0;
+  double total_weight_ = 0;
+  std::optional<CsvPiece::Remark> doubt_;
+  bool is_doubt_settled_ = false;
+};
+
+}  // namespace
+
+DataSource csv_source(std::filesystem::path path, CsvOptions options) {
+  return [path = std::move(path), options = std::move(options)](
+             const Selection& selection, const ChunkSink& sink, const Progress& progress) {
+    return CsvReader(path, options, selection).read(sink, progress);
+  };
+}
+
+std::vector<std::string> csv_columns(const std::filesystem::path& path, const CsvOptions& options) {
+  TextStream stream(path, options.encoding);
+  std::vector<std::string> names = read_header(stream, as_utf8(path.string()), options, {}).names;
+  std::erase(names, "");
+  return names;
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,104 @@
+#include "io/csv_scanner.hpp"
+
+#include <array>
+#include <bit>
+
+#include "data/spelling.hpp"
+
+namespace hyperdo {
+namespace {
+
+constexpr std::ptrdiff_t kMarkedBytes = 64;
+
+/// A bit for each separator, quote and line end in a block.
+std::uint64_t marks_in(const char* block, const char* end, char separator) {
+  static_assert(std::endian::native == std::endian::little);
+  std::array<std::uint8_t, kMarkedBytes> flags;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const char c = block[i];
+    flags[i] = (c == separator) | (c == '"') | (c == '\n') | (c == '\r');
+  }
+  std::uint64_t bits = 0;
+  for (unsigned shift = 0; const auto word : std::bit_cast<std::array<std::uint64_t, 8>>(flags)) {
+    bits |= (word * 0x0102040810204080U) >> 56U << shift;  // Gathers eight flags into a byte.
+    shift += 8;
+  }
+  return end - block < kMarkedBytes ? bits & ~(~std::uint64_t{0} << (end - block)) : bits;
+}
+
+bool is_blank_between(const char* begin, const char* end) {
+  return begin == end || trimmed({begin, end}).empty();
+}
+
+/// Some programs on Windows end lines with two carriage returns and a line feed.
+std::size_t line_end_size(std::string_view rest) {
+  if (rest.starts_with("\r\n")) return 2;
+  return rest.starts_with("\r\r\n") ? 3 : 1;
+}
+
+}  // namespace
+
+inline const char* CsvScanner::Marks::next() {
+  while (bits == 0) {
+    if (end - block <= kMarkedBytes) return end;
+    block += kMarkedBytes;
+    bits = marks_in(block, end, separator);
+  }
+  const char* const mark = block + std::countr_zero(bits);
+  bits &= bits - 1;
+  return mark;
+}
+
+CsvScanner::CsvScanner(std::string_view text, char separator)
+    : position_(text.data()), marks_{text.data(), text.data() + text.size(), separator} {
+  marks_.bits = marks_in(marks_.block, marks_.end, separator);
+}
+
+CsvScanner::Found CsvScanner::next() {
+  if (position_ == marks_.end) return Found::kEnd;
+  Marks marks = marks_;  // A copy stays in registers.
+  std::size_t lines = 1;
+  std::size_t count = 0;
+  const auto stop = [&](Found found) {
+    cell_count_ = count;
+    return found;
+  };
+  const char* mark = nullptr;
+  for (const char* start = position_; mark == nullptr || *mark == marks.separator;
+       start = mark + 1) {
+    mark = marks.next();
+    if (*mark == '"' && is_blank_between(start, mark)) {
+      const char* closing = nullptr;
+      while (closing == nullptr || (mark == closing + 1 && *mark == '"')) {
+        for (mark = marks.next(); mark != marks.end && *mark != '"'; mark = marks.next()) {
+          lines += *mark == '\n' ? 1 : 0;
+        }
+        if (mark == marks.end) return stop(Found::kOpenQuote);
+        closing = mark;
+        mark = marks.next();
+      }
+      if (*mark == '"' || !is_blank_between(closing + 1, mark)) return stop(Found::kTextAfterQuote);
+    }
+    while (*mark == '"') mark = marks.next();
+    if (count == cells_.size()) cells_.resize(2 * count + 16);
+    cells_[count++] = {start, mark};
+  }
+  position_ = mark + line_end_size({mark, marks.end});
+  while (mark + 1 < position_) mark = marks.next();
+  marks_ = marks;
+  lines_ += lines;
+  return stop(Found::kRecord);
+}
+
+std::string cell_text(std::string_view cell) {
+  cell = trimmed(cell);
+  if (!cell.starts_with('"')) return std::string(cell);
+  cell = trimmed(cell.substr(1, cell.size() - 2));
+  std::string text;
+  for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) {
+    if (!cell.substr(i).starts_with("\r\n")) text += cell[i];
+  }
+  return text;
+}
+
+}  // namespace hyperdo

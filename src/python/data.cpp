@@ -1,0 +1,139 @@
+#include "python/data.hpp"
+
+#include <fmt/core.h>
+#include <nanobind/ndarray.h>
+
+#include <memory>
+
+#include "data/labels.hpp"
+#include "data/spelling.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/data/frame.hpp"
+#include "hyperdo/io/csv.hpp"
+#include "python/bindings.hpp"
+#include "python/bound_model.hpp"
+#include "python/values.hpp"
+
+namespace hyperdo::python {
+namespace {
+
+/// Takes the GIL to let go of its array.
+using Column = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <class T>
+std::span<const T> cells_of(const Column& array) {
+  return {static_cast<const T*>(array.data()), array.size()};
+}
+
+/// The selected columns of a `_Table`, in place.
+class BorrowedFrame {
+ public:
+  BorrowedFrame(nb::handle table, const Selection& selection) : table_(table) {
+    const nb::gil_scoped_acquire gil;
+    std::vector<std::string> names;
+    for (const nb::handle name : table.attr("names")) {
+      const bool is_label = !is_missing(name) && !nb::isinstance<nb::tuple>(name);
+      names.emplace_back(
+          trimmed(is_label ? to_label(name, "a column's name") : nb::str(name).c_str()));
+    }
+    frame_.size = nb::cast<std::size_t>(table.attr("size"));
+    for (const ColumnRequest& request : selection.columns) {
+      const auto position = find_column(names, request.name, request.is_optional);
+      frame_.columns.push_back(position ? column(*position, request) : FrameColumn());
+    }
+    if (!selection.weight) return;
+    const std::size_t position = find_column(names, *selection.weight).value_or(0);
+    if (const nb::object numbers = table.attr("numbers")(position); !numbers.is_none()) {
+      frame_.weights = cells_of<double>(hold(numbers));
+    } else {
+      weights_ = weights_in(column(position, {*selection.weight}), *selection.weight);
+      frame_.weights = weights_;
+    }
+  }
+
+  const Frame& frame() const { return frame_; }
+
+ private:
+  const Column& hold(nb::handle array) {
+    const Column& held = arrays_.emplace_back(nb::cast<Column>(array));
+    if (held.size() != frame_.size) throw InputError("the table changed size while it was in use");
+    return held;
+  }
+
+  FrameColumn column(std::size_t position, const ColumnRequest& request) {
+    const nb::object parts = table_.attr("coded")(position);
+    FrameColumn coded{{}, {}, nb::cast<bool>(parts[2])};
+    const std::string what = fmt::format("each cell of the column '{}'", request.name);
+    for (const nb::handle label : parts[0]) {
+      if (is_boolean(label)) {
+        coded.labels.emplace_back(boolean_label(request.states, PyObject_IsTrue(label.ptr()) == 1));
+      } else {
+        coded.labels.push_back(is_missing(label) ? "" : to_label(label, what));
+      }
+    }
+    const Column& array = hold(parts[1]);
+    switch (array.itemsize()) {
+      case 1:
+        coded.positions = cells_of<std::int8_t>(array);
+        break;
+      case 2:
+        coded.positions = cells_of<std::int16_t>(array);
+        break;
+      case 4:
+        coded.positions = cells_of<std::int32_t>(array);
+        break;
+      default:
+        coded.positions = cells_of<std::int64_t>(array);
+    }
+    return coded;
+  }
+
+  nb::handle table_;
+  Frame frame_;
+  std::vector<Column> arrays_;
+  std::vector<double> weights_;
+};
+
+std::vector<std::string> to_missing(nb::handle value) {
+  if (value.is_none()) return {};
+  std::vector<std::string> spellings;
+  const bool is_one = nb::isinstance<nb::str>(value) || !nb::isinstance<nb::iterable>(value);
+  for (const nb::handle label : is_one ? nb::make_tuple(value) : nb::tuple(value)) {
+    if (!is_missing(label)) spellings.push_back(to_label(label, "each of missing"));
+  }
+  return spellings;
+}
+
+BoundSource file_source(nb::handle path, nb::handle separator, nb::handle encoding,
+                        nb::handle missing) {
+  CsvOptions options{.missing = to_missing(missing)};
+  if (!separator.is_none()) {
+    const std::string_view text = to_text(separator, "separator");
+    if (text.size() != 1) refuse("separator", "one ASCII character", separator);
+    options.separator = text[0];
+  }
+  if (!encoding.is_none()) options.encoding = to_text(encoding, "encoding");
+  return {csv_source(to_path(path), std::move(options))};
+}
+
+BoundSource frame_source(nb::handle table, nb::handle missing) {
+  const std::shared_ptr<PyObject> shared(table.inc_ref().ptr(), [](PyObject* object) {
+    const nb::gil_scoped_acquire gil;
+    Py_DECREF(object);
+  });
+  return {[shared, spellings = to_missing(missing)](
+              const Selection& selection, const ChunkSink& sink, const Progress& progress) {
+    const BorrowedFrame borrowed(shared.get(), selection);
+    return read_frame(borrowed.frame(), spellings, selection, sink, progress);
+  }};
+}
+
+}  // namespace
+
+void bind_data(nb::module_& module) {
+  const nb::class_<BoundSource> source(module, "DataSource");
+  module.def("csv_source", file_source, kAny, kAny, kAny, kAny);
+  module.def("frame_source", frame_source, nb::arg(), kAny);
+}
+
+}  // namespace hyperdo::python
