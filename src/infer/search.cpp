@@ -11,8 +11,8 @@ namespace hyperdo {
 namespace {
 
 // Of the predicted run.
-constexpr double kRestartShare = 0.15;
-constexpr double kAnnealShare = 0.7;
+constexpr double kRestartShare = 0.1;
+constexpr double kAnnealShare = 0.5;
 /// How long to go on while every order tried is hopeless.
 constexpr double kMostHopelessCycles = 1e9;
 

@@ -13,6 +13,7 @@ namespace hyperdo {
 namespace {
 
 constexpr double kMostFittedEntries = 5e7;
+constexpr double kMostIteratedEntries = 4e6;  // The optimiser keeps some forty copies.
 constexpr std::size_t kMostFittedHyperedges = 2'000'000;
 
 /// Adds the subsets of `order` vertices that meet the head.
@@ -66,25 +67,33 @@ std::optional<HyperedgeId> closed_form_edge(const Hypergraph& graph, ComponentId
   return std::nullopt;
 }
 
+/// Adds a table's entries to `total`, and throws LimitError if that passes `limit`.
+void add_entries(const Hypergraph& graph, HyperedgeId edge, double cells, double& total,
+                 double limit, std::string_view whole) {
+  total += cells;
+  if (total <= limit) return;
+  throw LimitError(fmt::format(
+      "the hyperedge {} needs a table of {:.3g} entries, which takes {} past the limit of {:.3g}. "
+      "Cap the order of interactions (--max-order 2, or max_order=2), or remove edges",
+      describe(graph.names(), graph.hyperedge(edge)), cells, whole, limit));
+}
+
 Model uniform_model(const Hypergraph& graph, std::vector<Variable> variables,
                     const Regimes& regimes) {
-  double total = 0;
-  for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
-    const double cells = cell_count(variables, graph.scope(edge));
-    if ((total += cells) <= kMostFittedEntries) continue;
-    throw LimitError(fmt::format(
-        "the hyperedge {} needs a table of {:.3g} entries, which takes the model past the limit of "
-        "{:.3g}. Cap the order of interactions (--max-order 2, or max_order=2), or remove edges",
-        describe(graph.names(), graph.hyperedge(edge)), cells, kMostFittedEntries));
-  }
+  double in_model = 0;
   std::vector<Potential> potentials(graph.hyperedge_count());
   for (ComponentId id; id < graph.component_count(); ++id) {
     const auto closed = closed_form_edge(graph, id, regimes);
+    double in_component = 0;
     for (const HyperedgeId edge : graph.hyperedges(id)) {
+      const double cells = cell_count(variables, graph.scope(edge));
+      add_entries(graph, edge, cells, in_model, kMostFittedEntries, "the model");
+      if (!closed)
+        add_entries(graph, edge, cells, in_component, kMostIteratedEntries, "its component");
       auto [tail, head] = graph.hyperedge(edge);
       const double value = edge == closed ? 1 / cell_count(variables, head) : 1;
-      const auto cells = static_cast<std::size_t>(cell_count(variables, graph.scope(edge)));
-      potentials[edge] = {std::move(tail), std::move(head), std::vector<double>(cells, value)};
+      potentials[edge] = {std::move(tail), std::move(head),
+                          std::vector<double>(static_cast<std::size_t>(cells), value)};
     }
   }
   return {std::move(variables), std::move(potentials)};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 #include <utility>
 
 #include "core/jobs.hpp"
@@ -84,9 +85,17 @@ Solution best_of_restarts(const Fitter& fitter, std::span<const VertexId> hidden
   return std::move(solutions[first - scores.begin()]);
 }
 
-}  // namespace
+/// Objectives keep their Progress, and are also evaluated on other threads than the caller's.
+FitOptions reporting_on_this_thread(FitOptions options) {
+  if (!options.progress) return options;
+  options.progress = [progress = options.progress, caller = std::this_thread::get_id()](
+                         std::string_view stage, double fraction) {
+    if (std::this_thread::get_id() == caller) progress(stage, fraction);
+  };
+  return options;
+}
 
-Model fit(const Structure& structure, const DataSource& data, const FitOptions& options) {
+Model fit_all(const Structure& structure, const DataSource& data, const FitOptions& options) {
   check_fit_arguments(structure, options);
   const std::vector<VertexId>& hidden = structure.statements().hidden;
   const Hypergraph graph = hypergraph_to_fit(structure, options.max_order, options.progress);
@@ -134,6 +143,12 @@ Model fit(const Structure& structure, const DataSource& data, const FitOptions& 
   }
   return design.uniform.with_tables(tables_of(design, solution.estimates))
       .with_record(std::move(record));
+}
+
+}  // namespace
+
+Model fit(const Structure& structure, const DataSource& data, const FitOptions& options) {
+  return fit_all(structure, data, reporting_on_this_thread(options));
 }
 
 }  // namespace hyperdo
