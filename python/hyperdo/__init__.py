@@ -5,9 +5,19 @@ model.query(["BP"], do={"CO": "LOW"}, given={"HR": "HIGH"})["BP"]["LOW"]
 """
 
 from . import _core
-from ._answers import Explanation, Joint, Marginals, RowMarginals
+from ._answers import DataGap, Explanation, Interval, Joint, Marginals, RowMarginals
 from ._equivalence import Equivalence, Witness
-from ._errors import Error, FormatWarning, InputError, LimitError, NoAnswerError, UnknownKeyError
+from ._errors import (
+    ConvergenceWarning,
+    Error,
+    FormatWarning,
+    InputError,
+    LimitError,
+    NoAnswerError,
+    UnknownKeyError,
+)
+from ._fit import LikelihoodRatio, fit, likelihood_ratio
+from ._fit_summary import FitSummary
 from ._graph import Hypergraph, Parameters
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._model import Cost, Model, load
@@ -22,16 +32,21 @@ __version__: str = _core.version
 __all__ = [
     "Axiom",
     "AxiomReport",
+    "ConvergenceWarning",
     "Cost",
+    "DataGap",
     "Equivalence",
     "Error",
     "Explanation",
+    "FitSummary",
     "FormatWarning",
     "Hypergraph",
     "Independence",
     "InputError",
+    "Interval",
     "Joint",
     "Junction",
+    "LikelihoodRatio",
     "LimitError",
     "Marginals",
     "Model",
@@ -44,6 +59,8 @@ __all__ = [
     "Uniformity",
     "UnknownKeyError",
     "Witness",
+    "fit",
+    "likelihood_ratio",
     "load",
     "set_progress",
     "set_threads",

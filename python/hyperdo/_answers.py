@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from . import _core
 from ._errors import InputError, UnknownKeyError
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     Array: TypeAlias = NDArray[np.float64]
+    PlainGaps: TypeAlias = list[tuple[list[str], float, list[tuple[str, str]], int | None]] | None
 
 ROWS_SHOWN = 60
 
@@ -24,17 +25,92 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-def _restore(kind: Any, variables: dict[str, list[str]], numbers: Any, *more: Any) -> Any:
+class DataGap(NamedTuple):
+    """A component whose parents can, in this query, take states for which the fit had no rows.
+
+    `probability` is that of all such states, and `example` is the likeliest. In a batch, `row` is
+    the position of the row of evidence.
+    """
+
+    variables: tuple[str, ...]
+    probability: float
+    example: dict[str, str]
+    row: int | None
+
+
+class Interval(NamedTuple):
+    """Percentile bootstrap intervals. Each end is read like the answer: `lower["BP"]["LOW"]`."""
+
+    level: float
+    resamples: int
+    lower: Any
+    upper: Any
+
+
+def _restore(
+    kind: Any, variables: dict[str, list[str]], numbers: Any, support: Any, *more: Any
+) -> Any:
     """Unpickles an answer, which carries its targets' states but not the model's tables."""
     native = getattr(_core, kind.__name__).restore(_core.make_model(variables, ()), *numbers)
-    return kind(native, *more)
+    gaps, interval = support
+    answer = kind(native, gaps, *more)
+    answer._interval = interval
+    return answer
 
 
 class Answer(Mapping[Key, Value]):
     """What all answers have."""
 
-    __slots__ = ("_native",)
+    __slots__ = ("_gaps", "_interval", "_native")
     _native: _core.Marginals | _core.Joint | _core.Explanation | _core.RowMarginals
+    # Gaps are looked for only when needed, and until then this is the request.
+    _gaps: _core.Request | PlainGaps
+    # Unset in most answers, which saves each query the time to set it.
+    _interval: Interval | None
+
+    @property
+    def data_gaps(self) -> list[DataGap] | None:
+        """Where a fitted model's answer rests on the prior or on extrapolation, not on data.
+
+        None if looking would pass the memory limit.
+        """
+        gaps = self._plain_gaps()
+        if gaps is None:
+            return None
+        return [DataGap(tuple(names), p, dict(example), row) for names, p, example, row in gaps]
+
+    @property
+    def interval(self) -> Interval | None:
+        """The intervals, if the query asked for them."""
+        return getattr(self, "_interval", None)
+
+    def _plain_gaps(self, max_rows: int | None = None) -> PlainGaps:
+        gaps = self._gaps
+        if isinstance(gaps, _core.Request):
+            gaps = gaps.gaps(max_rows)
+            if max_rows is None:
+                self._gaps = gaps
+        return gaps
+
+    def _support(self) -> tuple[PlainGaps, Interval | None]:
+        return self._plain_gaps(), self.interval
+
+    def _with_interval(self, request: Any, level: float) -> Self:
+        level, resamples, *ends = request.intervals(self._native, level)
+        kind: Any = type(self)
+        self._interval = Interval(level, resamples, *(kind(end, []) for end in ends))
+        return self
+
+    def _number_columns(self) -> dict[str, Array]:
+        answers: dict[str, Any] = {"probability": self}
+        if self.interval:
+            answers |= {"lower": self.interval.lower, "upper": self.interval.upper}
+        return {name: answer._native.probabilities().copy() for name, answer in answers.items()}
+
+    def _view(self, *, as_html: bool) -> str:
+        ends = self.interval
+        intervals = ends and (ends.level, ends.resamples, ends.lower._native, ends.upper._native)
+        return self._native.view(as_html, ROWS_SHOWN, self._plain_gaps(ROWS_SHOWN), intervals)
 
     def _states(self, targets: Iterable[str]) -> dict[str, list[str]]:
         model = self._native.model()
@@ -44,10 +120,10 @@ class Answer(Mapping[Key, Value]):
         return [(name, state) for name, states in self._states(targets).items() for state in states]
 
     def __repr__(self) -> str:
-        return self._native.text(ROWS_SHOWN)
+        return self._view(as_html=False)
 
     def _repr_html_(self) -> str:
-        return self._native.html(ROWS_SHOWN)
+        return self._view(as_html=True)
 
 
 class Marginals(Answer[str, dict[str, float]]):
@@ -57,8 +133,9 @@ class Marginals(Answer[str, dict[str, float]]):
     __slots__ = ()
     _native: _core.Marginals
 
-    def __init__(self, native: _core.Marginals) -> None:
+    def __init__(self, native: _core.Marginals, gaps: _core.Request | PlainGaps) -> None:
         self._native = native
+        self._gaps = gaps
 
     @property
     def log_evidence(self) -> float | None:
@@ -70,11 +147,14 @@ class Marginals(Answer[str, dict[str, float]]):
         return self._native.to_dict()
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each state, with the columns variable, state and probability."""
+        """A row for each state, with the columns variable, state and probability.
+
+        With an interval, lower and upper follow.
+        """
         import pandas as pd
 
         frame = pd.DataFrame(self._pairs(self), columns=["variable", "state"])
-        return frame.assign(probability=self._native.probabilities().copy())
+        return frame.assign(**self._number_columns())
 
     def __getitem__(self, name: Label) -> dict[Any, float]:
         try:
@@ -92,7 +172,7 @@ class Marginals(Answer[str, dict[str, float]]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = self._native.probabilities(), self.log_evidence
-        return _restore, (Marginals, self._states(self), numbers)
+        return _restore, (Marginals, self._states(self), numbers, self._support())
 
 
 class Joint(Answer[tuple[str, ...], float]):
@@ -102,8 +182,9 @@ class Joint(Answer[tuple[str, ...], float]):
     __slots__ = ()
     _native: _core.Joint
 
-    def __init__(self, native: _core.Joint) -> None:
+    def __init__(self, native: _core.Joint, gaps: _core.Request | PlainGaps) -> None:
         self._native = native
+        self._gaps = gaps
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -125,13 +206,16 @@ class Joint(Answer[tuple[str, ...], float]):
         return dict(zip(self, self._native.probabilities().tolist(), strict=True))
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each setting, with a column for each target and then probability."""
+        """A row for each setting, with a column for each target and then probability.
+
+        With an interval, lower and upper follow.
+        """
         import pandas as pd
 
         states = list(self._states(self.targets).values())
         frame = pd.MultiIndex.from_product(states, names=self.targets).to_frame(index=False)
-        probabilities = self._native.probabilities().copy()
-        frame.insert(len(states), "probability", probabilities, allow_duplicates=True)
+        for name, numbers in self._number_columns().items():
+            frame.insert(frame.shape[1], name, numbers, allow_duplicates=True)
         return frame
 
     def __getitem__(self, states: Label) -> float:
@@ -148,7 +232,7 @@ class Joint(Answer[tuple[str, ...], float]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = self._native.probabilities(), self.log_evidence
-        return _restore, (Joint, self._states(self.targets), numbers)
+        return _restore, (Joint, self._states(self.targets), numbers, self._support())
 
 
 class Explanation(Answer[str, str]):
@@ -158,8 +242,9 @@ class Explanation(Answer[str, str]):
     __slots__ = ("_settings",)
     _native: _core.Explanation
 
-    def __init__(self, native: _core.Explanation) -> None:
+    def __init__(self, native: _core.Explanation, gaps: _core.Request | PlainGaps) -> None:
         self._native = native
+        self._gaps = gaps
         self._settings = native.to_dict()
 
     @property
@@ -203,7 +288,7 @@ class Explanation(Answer[str, str]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = self._settings, self.log_probability, self.log_evidence
-        return _restore, (Explanation, self._states(self), numbers)
+        return _restore, (Explanation, self._states(self), numbers, self._support())
 
 
 class RowMarginals(Answer[str, "Array"]):
@@ -216,8 +301,14 @@ class RowMarginals(Answer[str, "Array"]):
     __slots__ = ("_index",)
     _native: _core.RowMarginals
 
-    def __init__(self, native: _core.RowMarginals, index: pd.Index[Any] | None) -> None:
+    def __init__(
+        self,
+        native: _core.RowMarginals,
+        gaps: _core.Request | PlainGaps,
+        index: pd.Index[Any] | None,
+    ) -> None:
         self._native = native
+        self._gaps = gaps
         self._index = index
 
     @property
@@ -261,4 +352,4 @@ class RowMarginals(Answer[str, "Array"]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = self._native.probabilities(), self.log_evidence
-        return _restore, (RowMarginals, self._states(self), numbers, self._index)
+        return _restore, (RowMarginals, self._states(self), numbers, self._support(), self._index)

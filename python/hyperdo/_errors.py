@@ -32,6 +32,12 @@ class UnknownKeyError(InputError, KeyError):
     __str__ = Exception.__str__  # KeyError's would quote the message.
 
 
+class ConvergenceWarning(UserWarning):
+    """A fit stopped before it converged."""
+
+    __module__ = "hyperdo"
+
+
 class FormatWarning(UserWarning):
     """A file was saved in a format that does not keep all of the model."""
 

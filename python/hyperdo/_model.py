@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, overload
 from . import _core
 from ._answers import ROWS_SHOWN, Explanation, Joint, Marginals, RowMarginals
 from ._errors import FormatWarning, InputError
+from ._fit_summary import FitSummary
 from ._graph import Hypergraph
 from ._independence import AxiomReport
 from ._labels import Label, Labels, Settings, Variables
@@ -32,10 +33,12 @@ if TYPE_CHECKING:
         given: Settings | None
         do: Settings | None
         likelihood: Likelihoods | None
+        interval: float | None
         memory_limit: float | None
 
 
 _TWO_QUESTIONS = "joint and most_probable are different questions; ask one at a time"
+_NO_INTERVAL = "the most probable states have no interval; ask for one with joint=True"
 
 
 class Cost(NamedTuple):
@@ -54,7 +57,8 @@ class Model:
     """
 
     __module__ = "hyperdo"
-    __slots__ = ("__weakref__", "_native")
+    __slots__ = ("__weakref__", "_fit_summary", "_native")
+    _fit_summary: FitSummary
 
     def __init__(
         self,
@@ -87,6 +91,13 @@ class Model:
             (tail, head, self._native.table(edge).reshape([sizes[name] for name in tail + head]))
             for edge, (tail, head) in enumerate(self.graph.hyperedges)
         ]
+
+    @property
+    def fit_summary(self) -> FitSummary | None:
+        """How the model was fitted to data; None if it was not."""
+        if not hasattr(self, "_fit_summary") and _core.is_fitted(self._native):
+            self._fit_summary = FitSummary(self._native)
+        return getattr(self, "_fit_summary", None)
 
     def intervene(self, settings: Settings) -> Model:
         """The model after do(settings)."""
@@ -135,6 +146,7 @@ class Model:
         likelihood: Likelihoods | None = None,
         joint: bool = False,
         most_probable: bool = False,
+        interval: float | None = None,
         memory_limit: float | None = None,
     ) -> Marginals | Joint | Explanation:
         """P(targets | do, given, likelihood), exactly. With no targets, every variable is one.
@@ -145,17 +157,23 @@ class Model:
         The answer is each target's distribution; with `joint`, their joint distribution; with
         `most_probable`, their most probable joint setting, other variables summed out.
 
+        On a model fitted with `bootstrap`, `interval` is a level such as 0.95; see
+        `answer.interval`. `answer.data_gaps` says where an answer has no data to rest on.
+
         Raises NoAnswerError if the evidence is impossible, and LimitError, before any table is
         allocated, if the tables need more than `memory_limit` bytes.
         """
         if joint and most_probable:
             raise InputError(_TWO_QUESTIONS)
         request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
-        if joint:
-            return Joint(request.joint())
         if most_probable:
-            return Explanation(request.most_probable())
-        return Marginals(request.marginals())
+            if interval is not None:
+                raise InputError(_NO_INTERVAL)
+            return Explanation(request.most_probable(), request)
+        answer = (
+            Joint(request.joint(), request) if joint else Marginals(request.marginals(), request)
+        )
+        return answer if interval is None else answer._with_interval(request, interval)
 
     def query_rows(
         self,
@@ -172,7 +190,8 @@ class Model:
         A cell that is absent, None, NaN, NA or "" was not observed. Errors count rows from 1.
         """
         request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
-        return RowMarginals(request.marginals_by_row(rows), rows.index if is_frame(rows) else None)
+        index = rows.index if is_frame(rows) else None
+        return RowMarginals(request.marginals_by_row(rows), request, index)
 
     def log_evidence(
         self,

@@ -23,6 +23,9 @@ bool looks_like_option(const std::string& word) {
 void Arguments::parse(std::string_view examples) {
   add("--json", &json_, "Print JSON, at full precision");
   add("--help", &help_, "Print this help");
+  for (const Parameter& parameter : parameters_) {
+    if (parameter.is_option() && parameter.form.ends_with(']')) take_bare_option(parameter);
+  }
   std::vector<std::string> words = take_options();
   if (help_) {
     print(help(examples));
@@ -33,6 +36,16 @@ void Arguments::parse(std::string_view examples) {
   if (unknown != end_of_options) refuse_option(*unknown);
   if (end_of_options != words.end()) words.erase(end_of_options);
   take_positionals(std::move(words));
+}
+
+void Arguments::take_bare_option(const Parameter& parameter) {
+  const auto end = std::ranges::find(words_, "--");
+  const auto option = std::find(words_.begin(), end, parameter.name());
+  if (option == end) return;
+  if (option + 1 != end && option[1].find_first_not_of("0123456789.,%") == std::string::npos)
+    return;
+  *std::get<std::optional<std::string>*>(parameter.variable) = "";
+  words_.erase(option);
 }
 
 void Arguments::refuse_option(const std::string& word) const {

@@ -21,7 +21,8 @@ class Arguments {
       : verb_(verb), summary_(summary), words_(std::move(words)) {}
 
   /// `form` is as the help shows it: "MODEL" is positional, and "--joint" and "--do X=STATE" are
-  /// options. The text is not copied.
+  /// options. In "--interval [LEVEL]", a number is optional, and empty if left out. The text is not
+  /// copied.
   void add(std::string_view form, Variable variable, std::string_view help) {
     parameters_.push_back({form, variable, help});
   }
@@ -44,6 +45,7 @@ class Arguments {
 
   /// Returns the words that are no known option, in order.
   std::vector<std::string> take_options();
+  void take_bare_option(const Parameter& parameter);
   void take_positionals(std::vector<std::string> words);
   void refuse_option(const std::string& word) const;
   std::string usage() const;

@@ -5,6 +5,7 @@
 
 #include "cli/console.hpp"
 #include "cli/request.hpp"
+#include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/infer/engine.hpp"
@@ -21,12 +22,22 @@ constexpr std::string_view kQueryExamples = R"(
 /// Nobody reads more, and as text a large joint takes many times the memory of its numbers.
 constexpr std::size_t kMostQueryRows = 1'000'000;
 
-std::string answer(const Request& request, bool as_json) {
+Support support_of(const Engine& engine, const Request& request, std::optional<double> level) {
+  const auto& [model, question, targets, conditions, rows, options] = request;
+  Support support{named_gaps(engine, targets, conditions, rows, options)};
+  if (level) {
+    support.intervals = answer_intervals(model, question, targets, conditions, *level, options);
+  }
+  return support;
+}
+
+std::string answer(const Request& request, std::optional<double> level, bool as_json) {
   const auto& [model, question, targets, conditions, rows, options] = request;
   const Engine engine(model);
   const auto shown = [&](const auto& result) {
-    return as_json ? to_json(request.model, result)
-                   : to_text(request.model, result, kMostQueryRows);
+    const Support support = support_of(engine, request, level);
+    return as_json ? to_json(request.model, result, support)
+                   : to_text(request.model, result, kMostQueryRows, support);
   };
   if (rows) return shown(engine.marginals_by_row(targets, *rows, conditions, options));
   if (question == Question::kJoint) return shown(engine.joint(targets, conditions, options));
@@ -48,7 +59,10 @@ void query(Arguments& arguments) {
   RequestArguments typed;
   bool log_evidence = false;
   bool log_partition = false;
+  std::optional<std::string> interval;
   typed.add_to(arguments);
+  arguments.add("--interval [LEVEL]", &interval,
+                "Add bootstrap intervals, for a fitted model (default: 0.95)");
   arguments.add("--log-evidence", &log_evidence, "Ask only for the probability of the evidence");
   arguments.add("--log-partition", &log_partition,
                 "Ask for a Markov network's log partition function");
@@ -69,8 +83,16 @@ void query(Arguments& arguments) {
         "{} has {} records, and only marginals and --log-evidence take several; keep one record",
         *typed.evidence, request.rows->row_count));
   }
+  if (interval && (log_partition || request.rows)) {
+    throw InputError(log_partition ? "--log-partition has no interval; remove --interval"
+                                   : "--interval takes one record of evidence; keep one");
+  }
+  std::optional<double> level;
+  if (interval) {
+    level = interval->empty() ? AnswerIntervals().level : parse_number("--interval", *interval);
+  }
   const bool as_json = arguments.wants_json();
-  print(log_partition ? log_partition_answer(request, as_json) : answer(request, as_json));
+  print(log_partition ? log_partition_answer(request, as_json) : answer(request, level, as_json));
 }
 
 }  // namespace hyperdo::cli

@@ -21,6 +21,7 @@ void check(Arguments& arguments);
 void intervene(Arguments& arguments);
 void draw(Arguments& arguments);
 void equivalent(Arguments& arguments);
+void fit(Arguments& arguments);
 void convert(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
@@ -31,6 +32,7 @@ inline constexpr std::array kVerbs{
     Verb{"intervene", "Redirect a structure or a model, and compare the factorisations", intervene},
     Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
     Verb{"equivalent", "Compare two structures, or describe the class of one", equivalent},
+    Verb{"fit", "Fit a structure to a table of data, and summarise or test the fit", fit},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

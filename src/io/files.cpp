@@ -8,6 +8,7 @@
 
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/io/limits.hpp"
+#include "hyperdo/model/fit_record.hpp"
 #include "io/disk.hpp"
 #include "io/formats.hpp"
 #include "io/utf8.hpp"
@@ -66,8 +67,22 @@ Written write(const Model& model, const Codec& codec) {
   for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
     entries += static_cast<double>(model.table(edge).size());
   }
+  const FitRecord* record = model.fit_record();
+  if (record != nullptr && codec.format == Format::kJson) {
+    const std::size_t resamples = record->resamples.size();
+    if (resamples > 0 && entries * static_cast<double>(resamples + 1) > kMaxTableEntries) {
+      throw LimitError(fmt::format(
+          "with {} resamples, the file would be past the limit of {} table entries; fit with fewer",
+          resamples, kMaxTableEntries));
+    }
+  }
   check_written_entries(entries);
   Written written = codec.write(model);
+  if (record != nullptr && codec.format != Format::kJson) {
+    written.notices.emplace_back(
+        "this format drops the record of the fit: its summary, resamples and gaps in the data; "
+        "save as .json to keep them");
+  }
   check_written_bytes(written.text);
   return written;
 }
@@ -103,6 +118,8 @@ Format format_named(std::string_view name) {
   throw InputError(
       as_utf8(fmt::format("there is no format '{}'; the formats are {}", name, codec_names(""))));
 }
+
+Format format_of(const std::filesystem::path& path) { return codec_of(path).format; }
 
 Model load(const std::filesystem::path& path, const Progress& progress) {
   const Codec& codec = codec_of(path);

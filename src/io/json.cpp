@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <iterator>
+#include <optional>
 #include <utility>
 
 #include "io/formats.hpp"
-#include "io/json_tree.hpp"
+#include "io/json_fields.hpp"
+#include "io/json_record.hpp"
 
 namespace hyperdo {
 namespace {
@@ -26,11 +25,15 @@ class JsonReader {
   Model read() {
     Json root = parse_json(source_);
     check_version(root);
-    const auto parts = members<4>(root, {"format", "version", "variables", "hyperedges"});
-    for (Json& item : items(*parts[2], Json::Kind::kObject)) read_variable(item);
-    for (Json& item : items(*parts[3], Json::Kind::kObject)) read_hyperedge(item);
+    const auto parts =
+        json_members<5>(source_, root, {"format", "version", "variables", "hyperedges", "fit"}, 4);
+    for (Json& item : json_items(source_, *parts[2], Json::Kind::kObject)) read_variable(item);
+    for (Json& item : json_items(source_, *parts[3], Json::Kind::kObject)) read_hyperedge(item);
+    std::optional<Json> fit;
+    if (parts[4] != nullptr) fit = std::move(*parts[4]);
     root = {};
-    return source_.model(std::move(variables_), std::move(potentials_));
+    const Model model = source_.model(std::move(variables_), std::move(potentials_));
+    return fit ? read_record(source_, *fit, model) : model;
   }
 
  private:
@@ -52,39 +55,8 @@ class JsonReader {
     if (number != kVersion) source_.fail(version->place, "write \"version\": {}", kVersion);
   }
 
-  /// The values of `keys`, which `object` must have once each, and no others.
-  template <std::size_t N>
-  std::array<Json*, N> members(Json& object, const std::array<std::string, N>& keys) const {
-    std::array<Json*, N> found{};
-    for (Json& member : object.items) {
-      const auto key = std::ranges::find(keys, member.key);
-      if (key == keys.end()) {
-        source_.fail(member.place, "unknown key \"{:.60}\"; the keys here are {}{}", member.key,
-                     listed(keys), suggestion(member.key, keys));
-      }
-      if (std::exchange(found[key - keys.begin()], &member) != nullptr) {
-        source_.fail(member.place, "the key \"{}\" appears twice; keep one", member.key);
-      }
-    }
-    for (std::size_t i = 0; i < N; ++i) {
-      if (found[i] == nullptr) source_.fail(object.place, "the key \"{}\" is missing", keys[i]);
-    }
-    return found;
-  }
-
-  /// The items of a list of objects or strings.
-  std::vector<Json>& items(Json& list, Json::Kind kind) const {
-    const auto odd =
-        std::ranges::find_if(list.items, [&](auto& item) { return item.kind != kind; });
-    if (list.kind != Json::Kind::kList || !list.numbers.empty() || odd != list.items.end()) {
-      source_.fail(odd != list.items.end() ? odd->place : list.place, "\"{}\" must be a list of {}",
-                   list.key, kind == Json::Kind::kObject ? "objects" : "names in double quotes");
-    }
-    return list.items;
-  }
-
   void read_variable(Json& object) {
-    const auto [name, states] = members<2>(object, {"name", "states"});
+    const auto [name, states] = json_members<2>(source_, object, {"name", "states"});
     if (name->string.empty()) source_.fail(name->place, "\"name\" must be a name in double quotes");
     if (!names_.insert(name->string).second) {
       source_.fail(name->place, "two variables are named '{}'; rename one of them", name->string);
@@ -92,32 +64,20 @@ class JsonReader {
     Variable& variable = variables_.emplace_back();
     variable.name = name->string;
     variable.states.reserve(states->items.size());
-    for (Json& state : items(*states, Json::Kind::kString)) {
+    for (Json& state : json_items(source_, *states, Json::Kind::kString)) {
       variable.states.push_back(std::move(state.string));
     }
   }
 
-  std::vector<VertexId> vertices(Json& list) const {
-    std::vector<VertexId> found;
-    for (const Json& name : items(list, Json::Kind::kString)) {
-      const auto position = names_.find(name.string);
-      if (!position) {
-        source_.fail(name.place, "'{}' is not among the \"variables\"{}", name.string,
-                     suggestion(name.string, names_.all()));
-      }
-      found.emplace_back(*position);
-    }
-    return found;
-  }
-
   void read_hyperedge(Json& object) {
-    const auto [tail, head, table] = members<3>(object, {"tail", "head", "table"});
+    const auto [tail, head, table] = json_members<3>(source_, object, {"tail", "head", "table"});
     if (table->kind != Json::Kind::kList || !table->items.empty()) {
       source_.fail(table->items.empty() ? table->place : table->items.front().place,
                    "\"table\" must be one flat list of numbers");
     }
     source_.add_table(table->place, static_cast<double>(table->numbers.size()));
-    potentials_.push_back({vertices(*tail), vertices(*head), std::move(table->numbers)});
+    potentials_.push_back({json_variables(source_, *tail, names_),
+                           json_variables(source_, *head, names_), std::move(table->numbers)});
   }
 
   Source& source_;
@@ -125,18 +85,6 @@ class JsonReader {
   std::vector<Variable> variables_;
   std::vector<Potential> potentials_;
 };
-
-/// Appends "[a, b, c]", where `append_item` writes each item.
-template <class Items, class Append>
-void append_list(std::string& text, const Items& items, Append append_item) {
-  text += '[';
-  std::string_view separator;
-  for (const auto& item : items) {
-    text += std::exchange(separator, ", ");
-    append_item(item);
-  }
-  text += ']';
-}
 
 }  // namespace
 
@@ -147,14 +95,9 @@ Written write_json(const Model& model) {
   std::string text = fmt::format(
       "{{\n  \"format\": \"hyperdo\",\n  \"version\": {},\n  \"variables\": [", kVersion);
   const auto append_string = [&](const std::string& name) { text += json_string(name); };
-  const auto append_name = [&](VertexId variable) { append_string(model.name(variable)); };
-  const auto append_number = [&](double number) {
-    fmt::format_to(std::back_inserter(text), "{}", number);
-    if (std::signbit(number)) text += ".0";  // "-0" would be read as the integer 0.
-  };
   for (const VertexId variable : all_variables(model)) {
     text += variable == 0 ? "\n    {\"name\": " : ",\n    {\"name\": ";
-    append_name(variable);
+    append_string(model.name(variable));
     text += ", \"states\": ";
     append_list(text, model.states(variable), append_string);
     text += '}';
@@ -162,14 +105,19 @@ Written write_json(const Model& model) {
   text += "\n  ],\n  \"hyperedges\": [";
   for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
     text += edge == 0 ? "\n    {\"tail\": " : ",\n    {\"tail\": ";
-    append_list(text, graph.tail(edge), append_name);
+    append_names(text, graph.names(), graph.tail(edge));
     text += ", \"head\": ";
-    append_list(text, graph.head(edge), append_name);
+    append_names(text, graph.names(), graph.head(edge));
     text += ", \"table\": ";
-    append_list(text, model.table(edge), append_number);
+    append_numbers(text, model.table(edge));
     text += '}';
   }
-  text += "\n  ]\n}\n";
+  text += "\n  ]";
+  if (model.fit_record() != nullptr) {
+    text += ",\n  \"fit\": ";
+    append_record(text, model);
+  }
+  text += "\n}\n";
   return {std::move(text), {}};
 }
 

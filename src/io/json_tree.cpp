@@ -28,8 +28,10 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
 
   Json result() && { return std::move(open_.front().items.front()); }
 
-  bool null() override { return add(start(Json::Kind::kOther)); }
-  bool boolean(bool /*value*/) override { return null(); }
+  bool null() override { return add(start(Json::Kind::kNull)); }
+  bool boolean(bool value) override {
+    return add(start(value ? Json::Kind::kTrue : Json::Kind::kFalse));
+  }
   bool binary(binary_t& /*value*/) override { return null(); }
   bool number_integer(number_integer_t value) override { return add(static_cast<double>(value)); }
   bool number_unsigned(number_unsigned_t value) override { return add(static_cast<double>(value)); }
@@ -110,7 +112,9 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool add(Json json) {
-    open_.back().items.push_back(std::move(json));
+    Json& parent = open_.back();
+    json.position = static_cast<std::uint32_t>(parent.items.size() + parent.numbers.size());
+    parent.items.push_back(std::move(json));
     return true;
   }
 

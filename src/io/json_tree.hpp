@@ -11,9 +11,10 @@ namespace hyperdo {
 
 /// A JSON value that knows its place in the source.
 struct Json {
-  enum class Kind : std::uint8_t { kObject, kList, kString, kNumber, kOther };
+  enum class Kind : std::uint8_t { kObject, kList, kString, kNumber, kTrue, kFalse, kNull };
 
-  Kind kind = Kind::kOther;
+  Kind kind = Kind::kNull;
+  std::uint32_t position = 0;   ///< In its list, counting the numbers too.
   const char* place = nullptr;  ///< For a member of an object, that of its key.
   std::string key;
   std::string string;

@@ -1,9 +1,6 @@
 #include "python/answers.hpp"
 
 #include <fmt/core.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
 
 #include <utility>
 
@@ -89,19 +86,40 @@ std::vector<double> copied(const Array& array) {
   return {array.data(), array.data() + array.size()};
 }
 
+/// `intervals` is None, or PlainIntervals.
+template <class Result>
+Support to_support(const PlainGaps& gaps, nb::handle intervals) {
+  Support support{std::nullopt};
+  if (gaps) {
+    std::vector<NamedGap>& named = support.gaps.emplace();
+    for (const auto& [variables, probability, example, row] : *gaps) {
+      named.push_back({variables, probability, example, row});
+    }
+  }
+  if constexpr (std::is_same_v<Result, Marginals> || std::is_same_v<Result, Joint>) {
+    if (intervals.is_none()) return support;
+    const auto [level, resamples, lower, upper] = nb::cast<PlainIntervals<Result>>(intervals);
+    support.intervals = {level,
+                         resamples,
+                         {lower.result.probabilities, lower.result.log_evidence},
+                         {upper.result.probabilities, upper.result.log_evidence}};
+  }
+  return support;
+}
+
 /// What all answers have.
 template <class Result>
 auto bind_answer(nb::module_& module, const char* name) {
   using Self = Answer<Result>;
+  const auto view = [](const Self& self, bool as_html, std::size_t max_rows, const PlainGaps& gaps,
+                       nb::handle intervals) {
+    const Support support = to_support<Result>(gaps, intervals);
+    return as_html ? to_html(self.model.model(), self.result, max_rows, support)
+                   : hyperdo::to_text(self.model.model(), self.result, max_rows, support);
+  };
   return nb::class_<Self>(module, name)
       .def("model", [](const Self& self) { return self.model; })
-      .def("text",
-           [](const Self& self, std::size_t max_rows) {
-             return hyperdo::to_text(self.model.model(), self.result, max_rows);
-           })
-      .def("html", [](const Self& self, std::size_t max_rows) {
-        return to_html(self.model.model(), self.result, max_rows);
-      });
+      .def("view", view, nb::arg(), nb::arg(), kAny, kAny);
 }
 
 /// An answer that is a table of probabilities.

@@ -16,6 +16,7 @@ void bind_files(nanobind::module_& module);
 void bind_answers(nanobind::module_& module);
 void bind_queries(nanobind::module_& module);
 void bind_drawing(nanobind::module_& module);
+void bind_fit(nanobind::module_& module);
 
 /// An argument that the binding checks itself, so it may be anything, even None.
 inline constexpr auto kAny = nanobind::arg().none();

@@ -1,11 +1,11 @@
 #include "python/queries.hpp"
 
 #include <fmt/core.h>
-#include <nanobind/stl/tuple.h>
 
 #include <tuple>
 #include <utility>
 
+#include "hyperdo/analysis/support.hpp"
 #include "hyperdo/core/error.hpp"
 #include "python/answers.hpp"
 #include "python/bindings.hpp"
@@ -53,11 +53,39 @@ class Request {
   Answer<Joint> joint() const { return answer(&Engine::joint); }
   Answer<Explanation> most_probable() const { return answer(&Engine::most_probable); }
 
-  Answer<RowMarginals> marginals_by_row(nb::handle table) const {
-    const EvidenceRows rows = to_rows(bound_.model(), table);
+  Answer<RowMarginals> marginals_by_row(nb::handle table) {
+    EvidenceRows read = to_rows(bound_.model(), table);
+    const bool may_have_gaps = bound_.model().fit_record() != nullptr;
+    const EvidenceRows& rows = may_have_gaps ? rows_.emplace(std::move(read)) : read;
     return {bound_, run([&](const Engine& engine, const QueryOptions& options) {
               return engine.marginals_by_row(targets_, rows, conditions_, options);
             })};
+  }
+
+  /// In a batch, of the first `max_rows` rows.
+  PlainGaps gaps(std::optional<std::size_t> max_rows) const {
+    const Gaps found = run([&](const Engine& engine, const QueryOptions& options) {
+      std::optional<EvidenceRows> rows = rows_;
+      if (rows && max_rows) rows->row_count = std::min(rows->row_count, *max_rows);
+      return named_gaps(engine, targets_, conditions_, rows, options);
+    });
+    if (!found) return std::nullopt;
+    PlainGaps::value_type plain;
+    for (const auto& [variables, probability, example, row] : *found) {
+      plain.emplace_back(variables, probability, example, row);
+    }
+    return plain;
+  }
+
+  /// `answer` is this request's.
+  template <class Result>
+  PlainIntervals<Result> intervals(const Answer<Result>& answer, nb::handle value) const {
+    const AnswerIntervals found = intervals_for(
+        std::is_same_v<Result, Joint> ? Question::kJoint : Question::kMarginals, value);
+    return {found.level,
+            found.resamples,
+            {bound_, at_bound(answer.result, found.lower)},
+            {bound_, at_bound(answer.result, found.upper)}};
   }
 
   double log_evidence() const {
@@ -82,6 +110,13 @@ class Request {
   }
 
  private:
+  AnswerIntervals intervals_for(Question question, nb::handle value) const {
+    const double level = value.is(Py_True) ? AnswerIntervals().level : to_number(value, "interval");
+    return run([&](const Engine& engine, const QueryOptions& options) {
+      return answer_intervals(engine.model(), question, targets_, conditions_, level, options);
+    });
+  }
+
   template <class Ask>
   std::invoke_result_t<Ask, Engine, QueryOptions> run(Ask ask) const {
     const Engine& engine = bound_.engine();
@@ -101,6 +136,7 @@ class Request {
   BoundModel bound_;
   std::vector<VertexId> targets_;
   Conditions conditions_;
+  std::optional<EvidenceRows> rows_;  // Kept for `gaps`, if the model was fitted.
   double memory_limit_;
 };
 
@@ -138,6 +174,9 @@ void bind_queries(nb::module_& module) {
       .def("joint", &Request::joint)
       .def("most_probable", &Request::most_probable)
       .def("marginals_by_row", &Request::marginals_by_row, kAny)
+      .def("gaps", &Request::gaps, kAny)
+      .def("intervals", &Request::intervals<Marginals>, nb::arg(), kAny)
+      .def("intervals", &Request::intervals<Joint>, nb::arg(), kAny)
       .def("log_evidence", &Request::log_evidence)
       .def("log_partition", &Request::log_partition)
       .def("cost", &Request::cost);

@@ -2,6 +2,7 @@
 
 #include "hyperdo/view/answers.hpp"
 #include "view/json.hpp"
+#include "view/support.hpp"
 
 namespace hyperdo {
 namespace {
@@ -27,36 +28,68 @@ json::Member marginals(const Model& model, std::span<const VertexId> targets, Di
   return {"marginals", json::object(targets.size(), target)};
 }
 
+std::vector<json::Member> numbers_of(const Model& model, const Marginals& answer) {
+  return {marginals(model, answer.targets, [&](std::size_t i) { return answer.of(i); }),
+          evidence(answer.log_evidence)};
+}
+
+std::vector<json::Member> numbers_of(const Model& model, const Joint& answer) {
+  const auto entry = [&](std::size_t i) { return json::number(answer.probabilities[i]); };
+  return {{"joint", json::object({{"variables", json::variables(model, answer.targets)},
+                                  {"table", json::array(answer.probabilities.size(), entry)}})},
+          evidence(answer.log_evidence)};
+}
+
+/// Ends every answer about variables.
+std::string finished(std::vector<json::Member> members, const Model& model,
+                     const Support& support) {
+  members.push_back(method());
+  if (model.fit_record() != nullptr)
+    members.emplace_back("data_gaps", view::gaps_json(support.gaps));
+  return json::object(members);
+}
+
+/// Each end of the intervals has the form of the answer.
+template <class Answer>
+std::string table_json(const Model& model, const Answer& answer, const Support& support) {
+  std::vector<json::Member> members = numbers_of(model, answer);
+  if (const auto& intervals = support.intervals) {
+    const auto end = [&](const Bound& bound) {
+      return json::object(numbers_of(model, at_bound(answer, bound)));
+    };
+    members.emplace_back("interval",
+                         json::object({{"level", json::number(intervals->level)},
+                                       {"method", json::string("percentile bootstrap")},
+                                       {"resamples", std::to_string(intervals->resamples)},
+                                       {"lower", end(intervals->lower)},
+                                       {"upper", end(intervals->upper)}}));
+  }
+  return finished(std::move(members), model, support);
+}
+
 }  // namespace
 
-std::string to_json(const Model& model, const Marginals& answer) {
-  return json::object(
-      {marginals(model, answer.targets, [&](std::size_t i) { return answer.of(i); }),
-       evidence(answer.log_evidence), method()});
+std::string to_json(const Model& model, const Marginals& answer, const Support& support) {
+  return table_json(model, answer, support);
 }
 
-std::string to_json(const Model& model, const Joint& answer) {
-  const auto entry = [&](std::size_t i) { return json::number(answer.probabilities[i]); };
-  return json::object(
-      {{"joint", json::object({{"variables", json::variables(model, answer.targets)},
-                               {"table", json::array(answer.probabilities.size(), entry)}})},
-       evidence(answer.log_evidence),
-       method()});
+std::string to_json(const Model& model, const Joint& answer, const Support& support) {
+  return table_json(model, answer, support);
 }
 
-std::string to_json(const Model& model, const Explanation& answer) {
-  return json::object({{"most_probable", json::settings(model, answer.settings)},
-                       {"log_probability", json::number(answer.log_probability)},
-                       evidence(answer.log_evidence),
-                       method()});
+std::string to_json(const Model& model, const Explanation& answer, const Support& support) {
+  return finished({{"most_probable", json::settings(model, answer.settings)},
+                   {"log_probability", json::number(answer.log_probability)},
+                   evidence(answer.log_evidence)},
+                  model, support);
 }
 
-std::string to_json(const Model& model, const RowMarginals& answer) {
+std::string to_json(const Model& model, const RowMarginals& answer, const Support& support) {
   const auto one_row = [&](std::size_t row) {
     const auto of = [&](std::size_t i) { return answer.of(row, i); };
     return json::object({marginals(model, answer.targets, of), evidence(answer.log_evidence[row])});
   };
-  return json::object({{"rows", json::array(answer.log_evidence.size(), one_row)}, method()});
+  return finished({{"rows", json::array(answer.log_evidence.size(), one_row)}}, model, support);
 }
 
 std::string to_json(LogPartition answer) {

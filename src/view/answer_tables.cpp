@@ -6,6 +6,7 @@
 
 #include "hyperdo/view/answers.hpp"
 #include "view/grid.hpp"
+#include "view/support.hpp"
 
 namespace hyperdo {
 namespace {
@@ -107,33 +108,65 @@ Grid grid_of(LogPartition answer) {
                                 format_log(answer.value / std::numbers::ln10))}};
 }
 
+/// Where there are intervals, the grid has a row for each probability and ends in the evidence.
+Grid supported(Grid grid, const Support& support) {
+  if (support.intervals) {
+    const Bound& lower = support.intervals->lower;
+    const Bound& upper = support.intervals->upper;
+    if (!grid.columns.empty()) {
+      grid.columns.insert(grid.columns.end(), {{"lower", true}, {"upper", true}});
+    }
+    grid.row = [&lower, &upper, row = std::move(grid.row)](std::size_t entry) {
+      Cells cells = row(entry);
+      cells.push_back(format_probability(lower.probabilities.at(entry)));
+      cells.push_back(format_probability(upper.probabilities.at(entry)));
+      return cells;
+    };
+    const double least = lower.log_evidence.value_or(0);
+    if (upper.log_evidence && format_log(least) != format_log(0)) {
+      grid.notes.push_back(fmt::format("Its interval: {} to {}", format_log_probability(least),
+                                       format_log_probability(*upper.log_evidence)));
+    }
+  }
+  for (std::string& note : view::support_notes(support)) grid.notes.push_back(std::move(note));
+  return grid;
+}
+
 }  // namespace
 
-std::string to_text(const Model& model, const Marginals& answer, std::size_t max_rows) {
-  return render_text(grid_of(model, answer), max_rows);
+std::string to_text(const Model& model, const Marginals& answer, std::size_t max_rows,
+                    const Support& support) {
+  return render_text(supported(grid_of(model, answer), support), max_rows);
 }
-std::string to_text(const Model& model, const Joint& answer, std::size_t max_rows) {
-  return render_text(grid_of(model, answer), max_rows);
+std::string to_text(const Model& model, const Joint& answer, std::size_t max_rows,
+                    const Support& support) {
+  return render_text(supported(grid_of(model, answer), support), max_rows);
 }
-std::string to_text(const Model& model, const Explanation& answer, std::size_t max_rows) {
-  return render_text(grid_of(model, answer), max_rows);
+std::string to_text(const Model& model, const Explanation& answer, std::size_t max_rows,
+                    const Support& support) {
+  return render_text(supported(grid_of(model, answer), support), max_rows);
 }
-std::string to_text(const Model& model, const RowMarginals& answer, std::size_t max_rows) {
-  return render_text(grid_of(model, answer), max_rows);
+std::string to_text(const Model& model, const RowMarginals& answer, std::size_t max_rows,
+                    const Support& support) {
+  return render_text(supported(grid_of(model, answer), support), max_rows);
 }
 std::string to_text(LogPartition answer) { return render_text(grid_of(answer), kAllRows); }
 
-std::string to_html(const Model& model, const Marginals& answer, std::size_t max_rows) {
-  return render_html(grid_of(model, answer), max_rows);
+std::string to_html(const Model& model, const Marginals& answer, std::size_t max_rows,
+                    const Support& support) {
+  return render_html(supported(grid_of(model, answer), support), max_rows);
 }
-std::string to_html(const Model& model, const Joint& answer, std::size_t max_rows) {
-  return render_html(grid_of(model, answer), max_rows);
+std::string to_html(const Model& model, const Joint& answer, std::size_t max_rows,
+                    const Support& support) {
+  return render_html(supported(grid_of(model, answer), support), max_rows);
 }
-std::string to_html(const Model& model, const Explanation& answer, std::size_t max_rows) {
-  return render_html(grid_of(model, answer), max_rows);
+std::string to_html(const Model& model, const Explanation& answer, std::size_t max_rows,
+                    const Support& support) {
+  return render_html(supported(grid_of(model, answer), support), max_rows);
 }
-std::string to_html(const Model& model, const RowMarginals& answer, std::size_t max_rows) {
-  return render_html(grid_of(model, answer), max_rows);
+std::string to_html(const Model& model, const RowMarginals& answer, std::size_t max_rows,
+                    const Support& support) {
+  return render_html(supported(grid_of(model, answer), support), max_rows);
 }
 std::string to_html(LogPartition answer) { return render_html(grid_of(answer), kAllRows); }
 

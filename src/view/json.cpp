@@ -26,7 +26,11 @@ std::string number(std::optional<double> value) {
 }
 
 std::string object(std::initializer_list<Member> members) {
-  return object(members.size(), [&](std::size_t i) -> const Member& { return members.begin()[i]; });
+  return object(std::span(members.begin(), members.size()));
+}
+
+std::string object(std::span<const Member> members) {
+  return object(members.size(), [&](std::size_t i) -> const Member& { return members[i]; });
 }
 
 std::string strings(std::span<const std::string> texts) {

@@ -47,6 +47,7 @@ std::string object(std::size_t count, MemberAt member) {
 }
 
 std::string object(std::initializer_list<Member> members);
+std::string object(std::span<const Member> members);
 std::string strings(std::span<const std::string> texts);
 
 /// [{"name": "a", "states": ["no", "yes"]}], as in a model file.

@@ -6,6 +6,7 @@
 
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/model/intervention.hpp"
+#include "hyperdo/view/fit.hpp"
 #include "hyperdo/view/formula.hpp"
 #include "view/factors.hpp"
 #include "view/grid.hpp"
@@ -136,6 +137,9 @@ std::string to_text(const Summary& summary, std::size_t max_rows) {
       render_text(component_grid(facts, most), max_rows),
       factorisation(facts.model.graph(), facts.intervened, max_rows) +
           "\nEach Z sums the product before it over the variables of its component."};
+  if (facts.model.fit_record() != nullptr) {
+    sections.push_back(to_text(FitSummary{facts.model}, max_rows));
+  }
   if (summary.cost) sections.push_back(cost_text(summary));
   return view::joined(sections, "\n\n");
 }
@@ -143,13 +147,17 @@ std::string to_text(const Summary& summary, std::size_t max_rows) {
 std::string to_json(const Summary& summary) {
   const Facts facts(summary);
   const auto component = [&](std::size_t i) { return component_json(facts, facts.factors[i]); };
-  return json::object(
-      {{"variables", json::variables(facts.model, all_variables(facts.model))},
-       {"do", json::settings(facts.model, facts.intervention)},
-       {"components", json::array(facts.factors.size(), component)},
-       {"entries", std::to_string(facts.entry_count)},
-       {"factorisation", json::string(factorisation(facts.model.graph(), facts.intervened))},
-       {"cost", cost_json(summary)}});
+  std::vector<json::Member> members{
+      {"variables", json::variables(facts.model, all_variables(facts.model))},
+      {"do", json::settings(facts.model, facts.intervention)},
+      {"components", json::array(facts.factors.size(), component)},
+      {"entries", std::to_string(facts.entry_count)},
+      {"factorisation", json::string(factorisation(facts.model.graph(), facts.intervened))},
+      {"cost", cost_json(summary)}};
+  if (facts.model.fit_record() != nullptr) {
+    members.emplace_back("fit", to_json(FitSummary{facts.model}));
+  }
+  return json::object(members);
 }
 
 std::string to_text(const Saved& saved) {

@@ -15,6 +15,8 @@ enum class Format : std::uint8_t { kJson, kBif, kUai };
 
 /// The format with this name or extension ("json", "bif", "uai"), in either case.
 Format format_named(std::string_view name);
+/// The format that the extension names, before any ".gz". Throws InputError if there is none.
+Format format_of(const std::filesystem::path& path);
 
 /// Whether the extension, before any ".gz", names a format.
 bool has_model_extension(const std::filesystem::path& path);

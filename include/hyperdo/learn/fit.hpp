@@ -15,6 +15,8 @@ namespace hyperdo {
 
 /// For components without a closed form. kAuto takes the exact likelihood where it is affordable.
 enum class Estimator : std::uint8_t { kAuto, kExact, kPseudo };
+/// "auto", "exact" or "pseudo". Throws InputError for any other name.
+Estimator estimator_named(std::string_view name);
 
 struct FitOptions {
   /// The weight of the prior, in rows for each component. Zero is maximum likelihood.

@@ -11,7 +11,7 @@
 
 namespace hyperdo {
 
-/// A model to describe: its variables, chain components, factorisation and table sizes.
+/// A model to describe: its variables, chain components, factorisation, table sizes and fit.
 struct Summary {
   Model model;
   /// If there is one, the model is shown as this redirects it.

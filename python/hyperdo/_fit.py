@@ -1,0 +1,86 @@
+"""Fitting a structure to data, and testing one fit against another."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Literal, NamedTuple
+
+from . import _core
+from ._data import Data, to_source
+from ._errors import ConvergenceWarning, InputError
+from ._fit_summary import parsed
+from ._labels import Label, Labels
+from ._model import Model
+from ._structure_base import StructureLike
+
+
+def fit(
+    structure: StructureLike,
+    data: Data,
+    *,
+    prior: float = 1,
+    max_order: int | None = None,
+    weight: Label = None,
+    intervened: Label = None,
+    estimator: Literal["auto", "exact", "pseudo"] = "auto",
+    bootstrap: int = 0,
+    restarts: int = 10,
+    seed: int = 0,
+    max_iterations: int = 2000,
+    tolerance: float = 1e-7,
+    separator: str | None = None,
+    encoding: str | None = None,
+    missing: Labels = (),
+) -> Model:
+    """Fits the structure's potentials to a table in a file or a frame; see `Model.fit_summary`.
+
+    `prior` is the weight of a weak prior, in rows; 0 is maximum likelihood. `max_order` is the
+    most variables in one interaction. `weight` names a column of counts, and `intervened` one that
+    names each row's intervened variables. `bootstrap` resamples are fitted too, so that queries can
+    have intervals.
+
+    Missing cells and hidden variables are handled by EM, which `max_iterations` and `tolerance`
+    stop; with hidden variables it has `restarts` random starts. A fit that stops early gives a
+    ConvergenceWarning. `separator`, `encoding` and `missing` say how to read the table.
+    """
+    source = to_source(data, separator=separator, encoding=encoding, missing=missing)
+    options = _core.FitOptions(
+        prior,
+        max_order,
+        weight,
+        intervened,
+        estimator,
+        bootstrap,
+        restarts,
+        seed,
+        max_iterations,
+        tolerance,
+    )
+    native, converged = _core.fit(structure, source, options)
+    if not converged:
+        message = "the fit did not converge; raise max_iterations or the prior"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return Model._of(native)
+
+
+class LikelihoodRatio(NamedTuple):
+    """A chi-squared test. A small `p_value` says that the data need the larger model's terms."""
+
+    statistic: float
+    df: int
+    p_value: float
+    log_p_value: float
+    first_is_smaller: bool
+    notes: list[str]
+
+
+def likelihood_ratio(first: Model, second: Model) -> LikelihoodRatio:
+    """Tests two nested models, in either order, that were fitted to the same data.
+
+    Raises NoAnswerError where the test does not hold: with hidden variables or pseudo-likelihood,
+    or before convergence.
+    """
+    for model in (first, second):
+        if not isinstance(model, Model):
+            raise InputError(f"give two models from hd.fit, not a {type(model).__name__}")
+    return LikelihoodRatio(**parsed(_core.likelihood_ratio_json(first._native, second._native)))

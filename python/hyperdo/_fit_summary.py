@@ -1,0 +1,85 @@
+"""What a fitted model says of its fit."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TERMS_SHOWN = 20
+
+
+def parsed(text: str) -> dict[str, Any]:
+    import json
+
+    return dict(json.loads(text))
+
+
+class FitSummary:
+    """How a model was fitted. It prints as a table.
+
+    The log-likelihood, deviance, AIC and BIC are at maximum likelihood, whatever the prior. Where
+    one is None, `notes` says why; they also say what the fit assumes.
+    """
+
+    __module__ = "hyperdo"
+
+    rows: float
+    incomplete_rows: float
+    missing_cells: float
+    interventional_rows: float
+    log_likelihood: float | None
+    free_parameters: int
+    deviance: float | None
+    """Against the saturated joint table."""
+    df: int | None
+    aic: float | None
+    bic: float | None
+    prior: float
+    converged: bool
+    em_iterations: int
+    resamples: int
+    seed: int
+    hidden: list[str]
+    notes: list[str]
+
+    def __init__(self, model: _core.Model) -> None:
+        self._model = model
+        vars(self).update(parsed(_core.fit_figures_json(model)))
+
+    @property
+    def components(self) -> list[dict[str, Any]]:
+        """Each component's variables, parents, method, convergence and gaps in the data."""
+        return list(self.to_dict()["components"])
+
+    @property
+    def interactions(self) -> pd.DataFrame:
+        """A row for each term: its name, order, states, estimate and standard_error.
+
+        An estimate is a log odds, a log odds ratio or a difference of those, against each
+        variable's first state. It is NaN where the data determine none.
+        """
+        import pandas as pd
+
+        terms = self.to_dict()["interactions"]
+        frame = pd.DataFrame(terms, columns=["term", "states", "estimate", "standard_error"])
+        frame.insert(1, "order", [len(term["states"]) for term in terms])
+        return frame.astype({"estimate": float, "standard_error": float}).set_index("term")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as `hyperdo fit --json` prints it."""
+        return parsed(_core.fit_json(self._model))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from ._model import Model
+
+        return getattr, (Model._of(self._model), "fit_summary")
+
+    def __repr__(self) -> str:
+        return _core.fit_text(self._model, TERMS_SHOWN)
+
+    def _repr_html_(self) -> str:
+        return _core.fit_html(self._model, TERMS_SHOWN)

@@ -1,0 +1,292 @@
+#include "io/json_record.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "hyperdo/model/fit_method.hpp"
+#include "io/json_fields.hpp"
+
+namespace hyperdo {
+namespace {
+
+constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
+
+class RecordReader {
+ public:
+  RecordReader(Source& source, const Model& model) : source_(source), model_(model) {}
+
+  FitRecord read(Json& fit) const {
+    require(fit.kind == Json::Kind::kObject, fit, "an object");
+    const auto [rows, incomplete, missing, interventional, fractional, hidden, prior, seed,
+                parameters, log_likelihood, deviance, df, converged, iterations, totals, components,
+                interactions, resamples] =
+        json_members<18>(source_, fit,
+                         {"rows", "incomplete_rows", "missing_cells", "interventional_rows",
+                          "fractional_weights", "hidden", "prior", "seed", "free_parameters",
+                          "log_likelihood", "deviance", "df", "converged", "em_iterations",
+                          "state_totals", "components", "interactions", "resamples"});
+    FitRecord record{.rows = amount(*rows),
+                     .incomplete_rows = amount(*incomplete),
+                     .missing_cells = amount(*missing),
+                     .interventional_rows = amount(*interventional),
+                     .has_fractional_weights = flag(*fractional),
+                     .hidden = variables(*hidden),
+                     .state_totals = state_totals(*totals),
+                     .prior = amount(*prior),
+                     .seed = whole_in_quotes(*seed),
+                     .free_parameters = amount(*parameters),
+                     .log_likelihood = number_or_null(*log_likelihood),
+                     .deviance = amount_or_null(*deviance),
+                     .df = amount_or_null(*df),
+                     .converged = flag(*converged),
+                     .em_iterations = whole(amount(*iterations), *iterations)};
+    require(record.rows > 0, *rows, "more than 0");
+    std::vector<bool> is_listed(model_.graph().component_count());
+    for (Json& item : json_items(source_, *components, Json::Kind::kObject)) {
+      record.components.push_back(component(item, is_listed));
+    }
+    require(record.components.size() == is_listed.size(), *components,
+            "all the model's components");
+    for (Json& item : json_items(source_, *interactions, Json::Kind::kObject)) {
+      record.interactions.push_back(interaction(item));
+    }
+    for (Json& item : json_items(source_, *resamples, Json::Kind::kList)) {
+      item.key = resamples->key;
+      record.resamples.push_back(tables(item));
+    }
+    return record;
+  }
+
+ private:
+  void require(bool holds, const Json& value, std::string_view what) const {
+    if (holds) return;
+    source_.fail(value.place,
+                 R"("{:.60}" must be {}; fit the model again, or remove "fit" from the file)",
+                 value.key, what);
+  }
+
+  bool flag(const Json& value) const {
+    require(value.kind == Json::Kind::kTrue || value.kind == Json::Kind::kFalse, value,
+            "true or false");
+    return value.kind == Json::Kind::kTrue;
+  }
+
+  std::optional<double> number_or_null(const Json& value) const {
+    if (value.kind == Json::Kind::kNull) return std::nullopt;
+    require(value.kind == Json::Kind::kNumber, value, "a number or null");
+    return value.numbers[0];
+  }
+
+  double amount(const Json& value) const {
+    require(value.kind == Json::Kind::kNumber && value.numbers[0] >= 0, value,
+            "a number that is not negative");
+    return value.numbers[0];
+  }
+
+  std::optional<double> amount_or_null(const Json& value) const {
+    return value.kind == Json::Kind::kNull ? std::nullopt : std::optional(amount(value));
+  }
+
+  std::uint64_t whole(double number, const Json& owner) const {
+    require(number == std::floor(number) && number <= 0x1p53, owner, "whole and at most 2^53");
+    return static_cast<std::uint64_t>(number);
+  }
+
+  /// A JSON number does not hold 64 bits.
+  std::uint64_t whole_in_quotes(const Json& value) const {
+    std::uint64_t number = 0;
+    const char* end = value.string.data() + value.string.size();
+    const auto [stop, error] = std::from_chars(value.string.data(), end, number);
+    require(error == std::errc() && stop == end, value, "a whole number in double quotes");
+    return number;
+  }
+
+  std::vector<double> amounts(Json& list) const {
+    require(list.kind == Json::Kind::kList && list.items.empty() &&
+                std::ranges::all_of(list.numbers, [](double x) { return x >= 0; }),
+            list, "a list of numbers that are not negative");
+    return std::move(list.numbers);
+  }
+
+  std::vector<double> numbers_or_nulls(const Json& list) const {
+    constexpr std::string_view kWhat = "a list of numbers and nulls";
+    require(list.kind == Json::Kind::kList, list, kWhat);
+    std::vector<double> values;
+    auto next = list.numbers.begin();
+    for (const Json& item : list.items) {
+      require(item.kind == Json::Kind::kNull, list, kWhat);
+      while (values.size() < item.position) values.push_back(*next++);
+      values.push_back(kNoNumber);
+    }
+    values.insert(values.end(), next, list.numbers.end());
+    return values;
+  }
+
+  std::vector<VertexId> variables(Json& list) const {
+    return json_variables(source_, list, model_.graph().names());
+  }
+
+  /// Leaves out each variable's first `skipped` states.
+  double setting_count(std::span<const VertexId> list, std::size_t skipped) const {
+    double count = 1;
+    for (const VertexId v : list) count *= static_cast<double>(model_.state_count(v) - skipped);
+    return count;
+  }
+
+  Tables state_totals(Json& object) const {
+    require(object.kind == Json::Kind::kObject && object.items.size() == model_.variable_count(),
+            object, "an object with a key for each variable");
+    Tables totals(model_.variable_count());
+    for (Json& member : object.items) {
+      const VertexId v = json_variable(source_, member.place, member.key, model_.graph().names());
+      require(totals[v].empty(), member, "listed once");
+      totals[v] = amounts(member);
+      require(totals[v].size() == model_.state_count(v), member, "one total for each state");
+    }
+    return totals;
+  }
+
+  ComponentFit component(Json& object, std::vector<bool>& is_listed) const {
+    const auto [members, parents, method, converged, on_boundary, unseen_count, unseen] =
+        json_members<7>(source_, object,
+                        {"variables", "parents", "method", "converged", "on_boundary",
+                         "unseen_count", "unseen"});
+    const auto* name = std::ranges::find(kFitMethodNames, method->string);
+    require(name != kFitMethodNames.end(), *method,
+            fmt::format("one of {}", fmt::join(kFitMethodNames, ", ")));
+    ComponentFit fit{variables(*members),
+                     variables(*parents),
+                     static_cast<FitMethod>(name - kFitMethodNames.begin()),
+                     flag(*converged),
+                     flag(*on_boundary),
+                     amount(*unseen_count)};
+
+    const Hypergraph& graph = model_.graph();
+    const auto same_set = [](std::vector<VertexId> some, std::span<const VertexId> sorted) {
+      std::sort(some.begin(), some.end());
+      return std::ranges::equal(some, sorted);
+    };
+    const ComponentId id = graph.component_of(fit.members.empty() ? VertexId() : fit.members[0]);
+    require(!is_listed[id] && same_set(fit.members, graph.members(id)), *members,
+            "a component of the model, listed once");
+    is_listed[id] = true;
+    require(same_set(fit.parents, graph.parents(id)), *parents, "the component's parents");
+
+    const double settings = setting_count(fit.parents, 0);
+    for (const double index : amounts(*unseen)) {
+      require(index < settings && settings <= kMostUnseenListed &&
+                  (fit.unseen.empty() || index > static_cast<double>(fit.unseen.back())),
+              *unseen, "increasing positions among the parents' configurations");
+      fit.unseen.push_back(whole(index, *unseen));
+    }
+    require(
+        settings > kMostUnseenListed || static_cast<double>(fit.unseen.size()) == fit.unseen_count,
+        *unseen_count, R"(the length of "unseen")");
+    return fit;
+  }
+
+  Interaction interaction(Json& object) const {
+    const auto [names, estimates, errors] =
+        json_members<3>(source_, object, {"variables", "estimates", "standard_errors"});
+    Interaction term{variables(*names), numbers_or_nulls(*estimates), numbers_or_nulls(*errors)};
+    require(!term.variables.empty(), *names, "at least one name");
+    require(static_cast<double>(term.estimates.size()) == setting_count(term.variables, 1),
+            *estimates, "one for each combination of states after the first");
+    require(term.standard_errors.size() == term.estimates.size() &&
+                std::ranges::none_of(term.standard_errors, [](double x) { return x < 0; }),
+            *errors, "one for each estimate, and not negative");
+    return term;
+  }
+
+  Tables tables(Json& resample) const {
+    constexpr std::string_view kWhat = "lists of tables like those of the hyperedges";
+    std::vector<Json>& lists = json_items(source_, resample, Json::Kind::kList);
+    require(lists.size() == model_.graph().hyperedge_count(), resample, kWhat);
+    Tables found;
+    for (HyperedgeId edge; edge < lists.size(); ++edge) {
+      Json& list = lists[edge];
+      list.key = resample.key;
+      source_.add_table(list.place, static_cast<double>(list.numbers.size()));
+      require(found.emplace_back(amounts(list)).size() == model_.table(edge).size(), list, kWhat);
+    }
+    return found;
+  }
+
+  Source& source_;
+  const Model& model_;
+};
+
+/// Appends `key` and a list with one item on each line.
+template <class Item, class Append>
+void append_lines(std::string& text, std::string_view key, const std::vector<Item>& items,
+                  Append append_item) {
+  text += fmt::format(",\n    \"{}\": [", key);
+  for (const Item& item : items) {
+    text += &item == items.data() ? "\n      " : ",\n      ";
+    append_item(item);
+  }
+  text += items.empty() ? "]" : "\n    ]";
+}
+
+}  // namespace
+
+Model read_record(Source& source, Json& fit, const Model& model) {
+  return model.with_record(RecordReader(source, model).read(fit));
+}
+
+void append_record(std::string& text, const Model& model) {
+  const FitRecord& record = *model.fit_record();
+  const Names& names = model.graph().names();
+  text += fmt::format("{{\n    \"rows\": {}", record.rows);
+  for (const auto& [key, number] : {std::pair("incomplete_rows", record.incomplete_rows),
+                                    {"missing_cells", record.missing_cells},
+                                    {"interventional_rows", record.interventional_rows},
+                                    {"prior", record.prior},
+                                    {"free_parameters", record.free_parameters},
+                                    {"log_likelihood", record.log_likelihood.value_or(kNoNumber)},
+                                    {"deviance", record.deviance.value_or(kNoNumber)},
+                                    {"df", record.df.value_or(kNoNumber)}}) {
+    text += fmt::format(",\n    \"{}\": ", key);
+    append_number(text, number);
+  }
+  text += fmt::format(
+      ",\n    \"fractional_weights\": {},\n    \"seed\": \"{}\",\n    \"converged\": {},\n"
+      "    \"em_iterations\": {},\n    \"hidden\": ",
+      record.has_fractional_weights, record.seed, record.converged, record.em_iterations);
+  append_names(text, names, record.hidden);
+  text += ",\n    \"state_totals\": {";
+  for (VertexId v; v < names.size(); ++v) {
+    text += fmt::format("{}\n      {}: ", v == 0 ? "" : ",", json_string(names[v]));
+    append_numbers(text, record.state_totals[v]);
+  }
+  text += "\n    }";
+
+  append_lines(text, "components", record.components, [&](const ComponentFit& fit) {
+    text += "{\"variables\": ";
+    append_names(text, names, fit.members);
+    text += ", \"parents\": ";
+    append_names(text, names, fit.parents);
+    text += fmt::format(R"(, "method": "{}", "converged": {}, "on_boundary": {}, )"
+                        R"("unseen_count": {}, "unseen": [{}]}})",
+                        name_of(fit.method), fit.converged, fit.on_boundary, fit.unseen_count,
+                        fmt::join(fit.unseen, ", "));
+  });
+  append_lines(text, "interactions", record.interactions, [&](const Interaction& term) {
+    text += "{\"variables\": ";
+    append_names(text, names, term.variables);
+    text += ", \"estimates\": ";
+    append_numbers(text, term.estimates);
+    text += ", \"standard_errors\": ";
+    append_numbers(text, term.standard_errors);
+    text += '}';
+  });
+  append_lines(text, "resamples", record.resamples, [&](const Tables& tables) {
+    append_list(text, tables, [&](const auto& table) { append_numbers(text, table); });
+  });
+  text += "\n  }";
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,84 @@
+#include "hyperdo/view/fit.hpp"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+
+#include <cmath>
+#include <utility>
+
+#include "python/bindings.hpp"
+#include "python/bound_model.hpp"
+#include "python/data.hpp"
+#include "python/structures.hpp"
+#include "python/work.hpp"
+
+namespace hyperdo::python {
+namespace {
+
+std::uint64_t to_whole(nb::handle value, std::string_view what) {
+  std::uint64_t whole = 0;
+  if (!is_boolean(value) && nb::try_cast(value, whole)) return whole;
+  const double number = is_boolean(value) ? -1 : to_number(value, what);
+  if (!(number >= 0 && number <= 0x1p53) || number != std::trunc(number)) {
+    refuse(what, "a whole number that is not negative", value);
+  }
+  return static_cast<std::uint64_t>(number);
+}
+
+void make_fit_options(FitOptions* place, nb::handle prior, nb::handle max_order, nb::handle weight,
+                      nb::handle intervened, nb::handle estimator, nb::handle bootstrap,
+                      nb::handle restarts, nb::handle seed, nb::handle max_iterations,
+                      nb::handle tolerance) {
+  FitOptions options{.prior = to_number(prior, "prior"),
+                     .estimator = estimator_named(to_text(estimator, "estimator")),
+                     .tolerance = to_number(tolerance, "tolerance"),
+                     .max_iterations = to_whole(max_iterations, "max_iterations"),
+                     .restarts = to_whole(restarts, "restarts"),
+                     .bootstrap = to_whole(bootstrap, "bootstrap"),
+                     .seed = to_whole(seed, "seed")};
+  if (!max_order.is_none()) options.max_order = to_whole(max_order, "max_order");
+  for (const auto& [column, value, what] : {std::tuple(&options.weight, weight, "weight"),
+                                            {&options.intervened, intervened, "intervened"}}) {
+    if (!value.is_none()) *column = to_label(value, what);
+  }
+  new (place) FitOptions(std::move(options));
+}
+
+/// The model, and whether the fit converged.
+std::pair<BoundModel, bool> fitted(nb::handle value, const BoundSource& data, FitOptions options) {
+  const Structure structure = to_structure(value);
+  const Model model = without_gil([&](Progress progress) {
+    options.progress = std::move(progress);
+    return fit(structure, data.source, options);
+  });
+  return {BoundModel(model), model.fit_record()->converged};
+}
+
+std::string likelihood_ratio_json(const BoundModel& first, const BoundModel& second) {
+  return to_json(
+      Comparison{first.model(), second.model(), likelihood_ratio(first.model(), second.model())});
+}
+
+}  // namespace
+
+void bind_fit(nb::module_& module) {
+  nb::class_<FitOptions>(module, "FitOptions")
+      .def("__init__", make_fit_options, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
+           kAny);
+  module.def("fit", fitted, kAny, nb::arg(), nb::arg());
+  module.def("likelihood_ratio_json", likelihood_ratio_json);
+  module.def("is_fitted",
+             [](const BoundModel& bound) { return bound.model().fit_record() != nullptr; });
+  module.def("fit_figures_json",
+             [](const BoundModel& bound) { return figures_to_json(FitSummary{bound.model()}); });
+  module.def("fit_json",
+             [](const BoundModel& bound) { return to_json(FitSummary{bound.model()}); });
+  module.def("fit_text", [](const BoundModel& bound, std::size_t max_rows) {
+    return hyperdo::to_text(FitSummary{bound.model()}, max_rows);
+  });
+  module.def("fit_html", [](const BoundModel& bound, std::size_t max_rows) {
+    return to_html(FitSummary{bound.model()}, max_rows);
+  });
+}
+
+}  // namespace hyperdo::python

@@ -1,0 +1,193 @@
+#include "view/fit_facts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "hyperdo/core/error.hpp"
+#include "view/words.hpp"
+
+namespace hyperdo::view {
+namespace {
+
+/// Entry `index` of a row-major table over the variables, without each one's first `skipped`
+/// states.
+std::vector<Setting> settings_at(const Model& model, std::span<const VertexId> variables,
+                                 std::size_t index, std::size_t skipped) {
+  std::vector<Setting> settings(variables.size());
+  for (std::size_t i = variables.size(); i-- > 0;) {
+    const std::size_t states = model.state_count(variables[i]) - skipped;
+    settings[i] = {variables[i], StateId(skipped + index % states)};
+    index /= states;
+  }
+  return settings;
+}
+
+/// "{a, b}, {c}": the components for which `holds` does. Empty if there is none.
+std::string components_where(const Model& model, std::size_t most,
+                             const std::function<bool(const ComponentFit&)>& holds) {
+  std::vector<const ComponentFit*> found;
+  for (const ComponentFit& component : model.fit_record()->components) {
+    if (holds(component)) found.push_back(&component);
+  }
+  return joined(first_words(found.size(), most, [&](std::size_t i) {
+    return fmt::format("{{{}}}", symbols(model.graph(), found[i]->members, most));
+  }));
+}
+
+/// Adds a note about `subject`, unless that is empty.
+void note_about(std::vector<std::string>& notes, const std::string& subject,
+                fmt::format_string<const std::string&> note) {
+  if (!subject.empty()) notes.push_back(fmt::format(note, subject));
+}
+
+std::string why_no_deviance(const FitRecord& record) {
+  if (!record.log_likelihood || record.deviance) return "";
+  if (!record.hidden.empty()) return "with hidden variables";
+  return record.incomplete_rows > 0 ? "with missing cells" : "past a million distinct rows";
+}
+
+}  // namespace
+
+const FitRecord& record_of(const Model& model) {
+  if (model.fit_record() != nullptr) return *model.fit_record();
+  throw InputError(
+      "this model has no record of a fit. A model has one when it comes from fit, or from the "
+      ".json file that it was saved to");
+}
+
+std::vector<Setting> FitTerm::settings(const Model& model) const {
+  return settings_at(model, interaction->variables, index, 1);
+}
+
+std::string FitTerm::name(const Model& model) const {
+  return settings_text(model, settings(model), " : ");
+}
+
+std::vector<FitTerm> terms_of(const FitRecord& record) {
+  std::vector<FitTerm> terms;
+  for (const Interaction& interaction : record.interactions) {
+    for (std::size_t i = 0; i < interaction.estimates.size(); ++i) {
+      terms.push_back({&interaction, i});
+    }
+  }
+  return terms;
+}
+
+std::vector<Setting> unseen_setting(const Model& model, const ComponentFit& component,
+                                    std::size_t position) {
+  return settings_at(model, component.parents, component.unseen[position], 0);
+}
+
+std::string settings_text(const Model& model, std::span<const Setting> settings,
+                          std::string_view separator) {
+  std::vector<std::string> words;
+  for (const auto& [variable, state] : settings) {
+    words.push_back(symbol(model.name(variable)) + "=" + symbol(model.states(variable)[state]));
+  }
+  return joined(words, separator);
+}
+
+std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
+  const FitRecord& record = record_of(model);
+  const auto where = [&](const auto& holds) { return components_where(model, most, holds); };
+  std::vector<std::string> notes;
+  if (!record.converged) {
+    const std::string stuck = where([](const ComponentFit& fit) { return !fit.converged; });
+    notes.push_back(fmt::format(
+        "The fit did not converge{}, so its numbers may be off. Allow more iterations, or raise "
+        "the prior.",
+        stuck.empty() ? "" : " in " + stuck));
+  }
+  if (record.log_likelihood && record.prior > 0) {
+    notes.emplace_back(
+        "Log-likelihood, deviance, AIC and BIC are at maximum likelihood, without the prior.");
+  }
+  note_about(notes, where([](auto& fit) { return fit.method == FitMethod::kPseudoLikelihood; }),
+             "Fitted by pseudo-likelihood, an approximation: {}. So there is no log-likelihood, "
+             "deviance, AIC or BIC.");
+  note_about(notes, why_no_deviance(record), "There is no deviance or df {}.");
+  if (record.deviance && !record.df) {
+    notes.emplace_back(
+        "There is no df: the saturated table has too many cells to count, or fewer than the model "
+        "has parameters.");
+  }
+  note_about(notes, where([](auto& fit) { return fit.on_boundary; }),
+             "The maximum is on the boundary, with some probabilities zero, in {}. A prior keeps "
+             "every estimate finite.");
+  if (record.missing_cells > 0) {
+    notes.emplace_back(
+        "Cells are assumed missing at random: whether one is missing may depend on the cells "
+        "that were seen, but not on those that were not.");
+  }
+  note_about(notes, symbols(model.graph(), record.hidden, most),
+             "Hidden: {}. The data do not determine a hidden variable's states or tables, so "
+             "answers under an intervention depend on the model assumed for it.");
+  if (record.has_fractional_weights) {
+    notes.emplace_back(
+        "The weights have fractions, and are taken as counts of rows. With sampling weights, the "
+        "standard errors, intervals, tests, AIC and BIC do not hold.");
+  }
+  note_about(notes, where([](auto& fit) { return fit.unseen_count > 0; }),
+             "No data support {} under some configurations of the parents. There the model rests "
+             "on the prior or on extrapolation.");
+  return notes;
+}
+
+std::vector<std::string> term_notes(const Model& model, std::size_t most) {
+  const FitRecord& record = record_of(model);
+  std::vector<std::string> notes;
+  const std::vector<FitTerm> terms = terms_of(record);
+  if (!terms.empty()) {
+    notes.emplace_back(
+        "A term is a log odds, a log odds ratio or a difference of those, against each variable's "
+        "first state and with the other variables at theirs.");
+  }
+  if (std::ranges::any_of(terms, [](const FitTerm& term) { return std::isnan(term.estimate()); })) {
+    notes.emplace_back("The data give no finite value to a term that is undetermined.");
+  }
+  const auto lacks_error = [](const FitTerm& term) {
+    return !std::isnan(term.estimate()) && std::isnan(term.standard_error());
+  };
+  if (std::ranges::any_of(terms, lacks_error)) {
+    notes.emplace_back(record.resamples.size() < 2
+                           ? "Some standard errors were not computed. The bootstrap gives them: "
+                             "fit with --bootstrap 200 (bootstrap=200 in Python)."
+                           : "Some terms have no standard error, even from the bootstrap.");
+  }
+  std::vector<bool> has_terms(model.variable_count());
+  for (const Interaction& term : record.interactions) {
+    if (term.variables.size() == 1) has_terms[term.variables[0]] = true;
+  }
+  const auto is_left_out = [&](const ComponentFit& fit) {
+    return std::ranges::none_of(fit.members, [&](VertexId v) { return has_terms[v]; }) &&
+           std::ranges::any_of(fit.members, [&](VertexId v) { return model.state_count(v) > 1; });
+  };
+  note_about(notes, components_where(model, most, is_left_out),
+             "No terms are listed for {}, which involve a hidden variable or have over 10,000.");
+  return notes;
+}
+
+std::vector<std::string> comparison_notes(const Comparison& comparison) {
+  const auto is_sparse = [](const Model& model) {
+    return std::ranges::any_of(record_of(model).components, [](const ComponentFit& fit) {
+      return fit.on_boundary || fit.unseen_count > 0;
+    });
+  };
+  std::vector<std::string> notes;
+  if (comparison.test.df == 0) {
+    notes.emplace_back("The two have the same free parameters, so there is nothing to test.");
+  } else if (is_sparse(comparison.first) || is_sparse(comparison.second)) {
+    notes.emplace_back(
+        "The data leave some parameters undetermined, which df still counts; p is only a rough "
+        "guide.");
+  }
+  if (record_of(comparison.first).has_fractional_weights) {
+    notes.emplace_back("The test takes the weights as counts of rows.");
+  }
+  return notes;
+}
+
+}  // namespace hyperdo::view

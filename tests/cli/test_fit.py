@@ -1,0 +1,171 @@
+import json
+import math
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+FULL = "size -> treatment -> success <- size"
+NO_EFFECT = "success <- size -> treatment"
+KIDNEY = ("examples/kidney_stones.csv", "--weight", "count")
+KEPT = ROOT / "tests/io/fitted_version1.json"
+
+
+@pytest.fixture
+def fitted(hyperdo, tmp_path):
+    path = tmp_path / "fitted.json"
+    hyperdo.text("fit", FULL, *KIDNEY, "--prior", 0, "--bootstrap", 100, "-o", path)
+    return path
+
+
+def test_a_fit_answers_queries_and_show_has_its_summary(hyperdo, fitted):
+    answer = hyperdo.json("query", fitted, "success", "--do", "treatment=open")
+    assert answer["marginals"]["success"]["yes"] == pytest.approx(0.8325462)
+    assert answer["data_gaps"] == []
+    words = (FULL, *KIDNEY, "--prior", 0, "--bootstrap", 100)
+    assert hyperdo.json("show", fitted)["fit"] == hyperdo.json("fit", *words)
+    assert hyperdo.text("fit", *words) in hyperdo.text("show", fitted)
+
+
+def test_a_model_file_brings_its_states(hyperdo, tmp_path):
+    hyperdo.text("fit", "examples/kidney_stones.json", *KIDNEY, "--output", tmp_path / "m.json.gz")
+    assert hyperdo.json("show", tmp_path / "m.json.gz")["variables"][0]["states"] == [
+        "small",
+        "large",
+    ]
+    (tmp_path / "d.csv").write_text("size,treatment,success\nsmall,open,no\nhuge,open,no\n")
+    message = hyperdo.error(2, "fit", "examples/kidney_stones.json", tmp_path / "d.csv")
+    assert all(part in message for part in ["huge", "size", "3"])
+
+
+def test_intervals(hyperdo, fitted):
+    answer = hyperdo.json("query", fitted, "--interval", "size")
+    assert answer == hyperdo.json("query", fitted, "size", "--interval", ".95")
+    interval = answer["interval"]
+    assert (interval["level"], interval["resamples"]) == (0.95, 100)
+    ends = [interval[end]["marginals"]["size"]["small"] for end in ("lower", "upper")]
+    assert ends == pytest.approx([0.51 - 0.037, 0.51 + 0.037], abs=0.015)
+    assert f"0.510000  {ends[0]:.6f}  {ends[1]:.6f}" in hyperdo.text("query", fitted, "--interval")
+
+    joint = hyperdo.json("query", fitted, "size", "--joint", "--interval")
+    assert joint["interval"]["upper"]["joint"]["table"][1] == pytest.approx(ends[1])
+    words = (fitted, "--log-evidence", "--given", "size=small", "--interval")
+    evidence = hyperdo.json("query", *words)["interval"]["lower"]["log_evidence"]
+    assert math.exp(evidence) == pytest.approx(ends[0], abs=1e-4)
+    assert f"Its interval: {math.exp(evidence):.6f} to" in hyperdo.text("query", *words)
+    assert "no interval" in hyperdo.error(2, "query", fitted, "--most-probable", "--interval")
+    assert "0.95" in hyperdo.error(2, "query", fitted, "--interval", 95)
+    assert "--bootstrap" in hyperdo.error(2, "query", fitted, "--interval=0.999")
+
+
+def test_the_seed_decides_the_resamples_and_the_threads_do_not(hyperdo, tmp_path):
+    def resamples(*words):
+        hyperdo.text("fit", FULL, *KIDNEY, "--bootstrap", 9, "-o", tmp_path / "m.json", *words)
+        return json.loads((tmp_path / "m.json").read_text())["fit"]["resamples"]
+
+    assert resamples("--threads", 1) == resamples("--threads", 3) != resamples("--seed", 1)
+
+
+def test_against_a_structure_or_a_fitted_model(hyperdo, fitted):
+    for rival in (FULL, fitted, "examples/kidney_stones.json"):
+        summary = hyperdo.json("fit", NO_EFFECT, *KIDNEY, "--against", rival)
+        test = summary["against"]
+        assert (test["statistic"], test["df"]) == (pytest.approx(summary["deviance"]), 2)
+        assert test["p_value"] == pytest.approx(math.exp(-summary["deviance"] / 2))
+    assert "different rows" in hyperdo.error(2, "fit", NO_EFFECT, KIDNEY[0], "--against", fitted)
+    other = "size -> treatment -> success"
+    assert "not nested" in hyperdo.error(2, "fit", NO_EFFECT, *KIDNEY, "--against", other)
+
+
+def test_no_input_is_overwritten(hyperdo, fitted, tmp_path):
+    table = shutil.copy(ROOT / KIDNEY[0], tmp_path)
+    (tmp_path / "link.json").symlink_to(table)
+    before = fitted.read_bytes(), Path(table).read_bytes()
+    for words in (
+        [fitted, table, "-o", fitted],
+        [FULL, table, "-o", tmp_path / "link.json"],
+        [FULL, table, "--against", fitted, "-o", fitted],
+    ):
+        assert "is an input" in hyperdo.error(2, "fit", *words)
+    assert (fitted.read_bytes(), Path(table).read_bytes()) == before
+
+
+def test_missing_cells_and_a_state_named_na(hyperdo, tmp_path):
+    table = tmp_path / "data.csv"
+    table.write_text("x;y\na;NA\nNA;EU\n;NA\nb;?\n")
+    summary = hyperdo.json("fit", 'x; y: NA, EU, "?"', table)
+    assert (summary["rows"], summary["missing_cells"]) == (4, 2)
+    assert hyperdo.json("fit", "y: NA, EU", table, "--missing", "?")["missing_cells"] == 1
+
+
+def test_an_answer_says_where_it_has_no_data(hyperdo, tmp_path):
+    (tmp_path / "data.csv").write_text("A,B\n0,0\n0,1\n")
+    model = tmp_path / "model.json"
+    assert "A=1" in hyperdo.text("fit", "A: 0, 1; A -> B", tmp_path / "data.csv", "-o", model)
+    assert "No data support" in hyperdo.text("query", model, "B", "--do", "A=1")
+    assert hyperdo.json("query", model, "B", "--do", "A=1")["data_gaps"] == [
+        {"variables": ["B"], "probability": 1, "example": {"A": "1"}}
+    ]
+    assert "No data" not in hyperdo.text("query", model, "B", "--do", "A=0")
+
+
+def test_a_kept_file_is_still_read_and_written(hyperdo, tmp_path):
+    hyperdo.text("convert", KEPT, tmp_path / "copy.json")
+    assert json.loads((tmp_path / "copy.json").read_text()) == json.loads(KEPT.read_text())
+    assert "record of the fit" in hyperdo.run("convert", KEPT, tmp_path / "copy.bif").stderr
+
+
+def test_the_record_goes_by_names(hyperdo, tmp_path):
+    document = json.loads(KEPT.read_text())
+    document["variables"].reverse()
+    (tmp_path / "m.json").write_text(json.dumps(document))
+    assert hyperdo.json("show", tmp_path / "m.json")["fit"] == hyperdo.json("show", KEPT)["fit"]
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "expected"),
+    [
+        (["rows"], 0, '"rows" must be more than 0'),
+        (["prior"], None, '"prior" must be a number'),
+        (["converged"], 1, "true or false"),
+        (["seed"], "-1", "whole number"),
+        (["hidden"], ["C"], "'C' is not among"),
+        (["state_totals", "A"], [1], "one total for each state"),
+        (["components"], [], "all the model's components"),
+        (["components", 1, "variables"], ["A"], "listed once"),
+        (["components", 1, "parents"], [], "parents"),
+        (["components", 1, "method"], "guess", "closed_form"),
+        (["components", 1, "unseen"], [3], "increasing positions"),
+        (["components", 1, "unseen"], [], "length"),
+        (["interactions", 0, "estimates"], [], "one for each"),
+        (["interactions", 0, "standard_errors"], ["1"], "numbers and nulls"),
+        (["resamples", 0, 0], [1], "like those of the hyperedges"),
+        (["resamples", 0, 0, 0], -1, "not negative"),
+    ],
+)
+def test_a_damaged_record_is_refused(hyperdo, tmp_path, place, value, expected):
+    document = json.loads(KEPT.read_text())
+    owner = document["fit"]
+    for key in place[:-1]:
+        owner = owner[key]
+    owner[place[-1]] = value
+    (tmp_path / "m.json").write_text(json.dumps(document))
+    message = hyperdo.error(2, "show", tmp_path / "m.json")
+    assert "m.json:1:" in message
+    assert expected in message
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["--prior", "weak"], "write a number"),
+        (["--prior", "-1"], "prior"),
+        (["--bootstrap", "1.5"], "whole number"),
+        (["--estimator", "best"], "auto, exact or pseudo"),
+        (["-o", "model.txt"], ".json"),
+        (["--intervened", "absent"], "absent"),
+    ],
+)
+def test_bad_options(hyperdo, words, expected):
+    assert expected in hyperdo.error(2, "fit", FULL, *KIDNEY, *words)
