@@ -10,6 +10,7 @@
 
 #include "graph/statements.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/graph/relations.hpp"
 
 namespace hyperdo {
@@ -67,14 +68,32 @@ bool is_absorbed(const Hypergraph& graph, HyperedgeId edge) {
   });
 }
 
-/// Has the co-tails of the canonical hypergraph, which are parents of one child, in linear size.
-Hypergraph families(const Structure& structure) {
-  std::vector<Hyperedge> edges(structure.names().size());
-  for (VertexId child; child < edges.size(); ++child) edges[child].head = {child};
-  const Statements& said = structure.statements();
-  for (const auto& [parent, child] : said.arrows) edges[child].tail.push_back(parent);
-  edges.insert(edges.end(), said.hyperedges.begin(), said.hyperedges.end());
-  return {structure.names(), edges};
+/// The co-tails in the canonical hypergraph: those of explicit tails, and those with arrows into
+/// the same child.
+std::vector<VertexId> canonical_co_tails(const Structure& structure,
+                                         std::span<const VertexId> set) {
+  const Hypergraph& graph = structure.outline();
+  // The outline starts with the explicit hyperedges.
+  const std::size_t first_arrow = structure.statements().hyperedges.size();
+  std::vector<VertexId> found = co_tails(graph, set);
+  std::vector<bool> is_visited(graph.vertex_count());
+  for (const VertexId vertex : set) {
+    for (const HyperedgeId arrow : graph.outgoing(vertex)) {
+      const VertexId child = graph.head(arrow)[0];
+      if (arrow < first_arrow || is_visited[child]) continue;
+      is_visited[child] = true;
+      for (const HyperedgeId other : graph.incoming(child)) {
+        if (other >= first_arrow && !graph.tail(other).empty()) {
+          found.push_back(graph.tail(other)[0]);
+        }
+      }
+    }
+  }
+  const std::vector<bool> is_in_set = flags_of(graph, set);
+  std::erase_if(found, [&](VertexId vertex) { return is_in_set[vertex]; });
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
 }
 
 [[noreturn]] void refuse_name(std::string_view kind, std::string_view name,
@@ -194,7 +213,7 @@ std::vector<VertexId> related(const Structure& structure, std::string_view relat
   const auto* found = std::ranges::find(kNamedRelations, relation, &NamedRelation::name);
   if (found == kNamedRelations.end()) refuse_name("relation", relation, relation_names());
   const Structure whole = with_hidden_causes(structure);
-  if (found->find == co_tails) return co_tails(families(whole), set);
+  if (found->find == co_tails) return canonical_co_tails(whole, set);
   return found->find(whole.outline(), set);
 }
 

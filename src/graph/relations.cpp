@@ -20,6 +20,9 @@ constexpr Hop kToNeighbours{&Hypergraph::incoming, &Hypergraph::head};
 constexpr Hop kToCoTails{&Hypergraph::outgoing, &Hypergraph::tail};
 constexpr Hop kToBoundary{&Hypergraph::incoming, &Hypergraph::scope};
 
+/// Sorting costs about as much for each member as scanning this many flags.
+constexpr std::size_t kScanPerMember = 32;
+
 /// A growing set of vertices.
 class Relatives {
  public:
@@ -46,6 +49,15 @@ class Relatives {
   std::vector<VertexId> sorted_without(std::span<const VertexId> set) {
     for (const VertexId vertex : set) is_member_[vertex] = false;
     std::vector<VertexId> sorted;
+    // A scan for a few members would make a loop over every vertex's parents quadratic.
+    if (members_.size() * kScanPerMember < is_member_.size()) {
+      for (const VertexId vertex : members_) {
+        if (is_member_[vertex]) sorted.push_back(vertex);
+        is_member_[vertex] = false;
+      }
+      std::sort(sorted.begin(), sorted.end());
+      return sorted;
+    }
     for (VertexId vertex; vertex < is_member_.size(); ++vertex) {
       if (is_member_[vertex]) sorted.push_back(vertex);
     }

@@ -116,3 +116,13 @@ def test_exponentially_many_cliques_are_listed_only_on_request():
     assert len(graph.intervene("v0").children("v0")) == 87
     with pytest.raises(hd.LimitError, match="too many cliques"):
         graph.canonical_hypergraph()
+
+
+def test_a_few_relatives_among_many_vertices_come_once_and_in_order():
+    others = "; ".join(f"v{i}" for i in range(1000))
+    graph = hd.Hypergraph(f"a; b; c; c, a, b -> d; b, a -> e; d -- e; f => d; g, a => h; {others}")
+    assert graph.parents(["e", "d"]) == ["a", "b", "c", "f"]
+    assert graph.closure(["e", "e"]) == ["a", "b", "d", "e"]
+    assert graph.neighbours("d") == ["e"]
+    assert graph.co_tails("a") == ["b", "c", "g"]
+    assert graph.co_tails("f") == []
