@@ -9,6 +9,7 @@
 #include "hyperdo/causal/axioms.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/io/files.hpp"
+#include "hyperdo/io/structures.hpp"
 #include "hyperdo/model/structure.hpp"
 #include "hyperdo/view/independence.hpp"
 
@@ -34,6 +35,9 @@ void check(Arguments& arguments) {
   arguments.parse(kCheckExamples);
   if (inputs.empty() || inputs.size() > 2) {
     throw InputError("give a model, or a structure and a model: hyperdo check [STRUCTURE] MODEL");
+  }
+  if (inputs.size() == 2 && is_model_file(inputs.front()) && !is_model_file(inputs.back())) {
+    throw InputError("the model goes last: hyperdo check STRUCTURE MODEL");
   }
 
   CheckOptions options{.progress = terminal_progress()};

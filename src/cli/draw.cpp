@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,7 +40,7 @@ struct DrawArguments {
     if (radius) options.radius = parse_count("--radius", *radius);
     bars = bars || !request.targets.empty();
     const bool needs_numbers = bars || !request.likelihoods.empty();
-    if (is_model_file(request.model) && (needs_numbers || setting() != nullptr)) return of_model();
+    if (is_model_file(request.model) && (needs_numbers || has_setting())) return of_model();
     const Structure structure = read_structure(request.model);
     if (needs_numbers) {
       throw InputError(
@@ -51,14 +49,14 @@ struct DrawArguments {
     return of_structure(structure);
   }
 
-  /// The first value of --do or --given that has a state.
-  const std::string* setting() const {
+  /// Whether a value of --do or --given has a state.
+  bool has_setting() const {
     for (const auto* words : {&request.intervention, &request.given}) {
       for (const std::string& word : *words) {
-        if (word.find('=') != std::string::npos) return &word;
+        if (word.find('=') != std::string::npos) return true;
       }
     }
-    return nullptr;
+    return false;
   }
 
   Picture of_model() {
@@ -70,9 +68,6 @@ struct DrawArguments {
   }
 
   Picture of_structure(const Structure& structure) {
-    if (const std::string* word = setting(); word != nullptr && !structure.names().find(*word)) {
-      throw InputError(fmt::format("{}: for a structure, name the variable alone", *word));
-    }
     options.around = parse_vertices(structure, around);
     return hyperdo::draw(structure, parse_vertices(structure, request.intervention),
                          parse_vertices(structure, request.given), options);

@@ -36,16 +36,13 @@ Targets parse_targets(const Structure& structure, const std::optional<Model>& mo
                       const std::vector<std::string>& words) {
   Targets targets;
   for (const std::string& word : words) {
-    if (structure.names().find(word) || word.find('=') == std::string::npos) {
+    if (!model || structure.names().find(word) || word.find('=') == std::string::npos) {
       for (const VertexId vertex : parse_vertices(structure, {&word, 1})) {
         targets.vertices.push_back(vertex);
       }
-    } else if (model) {
+    } else {
       targets.settings.push_back(parse_setting(*model, "--do", word));
       targets.vertices.push_back(targets.settings.back().variable);
-    } else {
-      throw InputError(fmt::format("{}: a structure is the same for every state; write {} alone",
-                                   word, word.substr(0, word.find('='))));
     }
   }
   if (targets.vertices.empty()) throw InputError("name at least one vertex to intervene on");

@@ -71,6 +71,7 @@ void separated(Arguments& arguments) {
                               parse_vertices(structure, std::span(sides).last(1)),
                               parse_vertices(structure, given)};
   const auto& [first, second, known] = question;
+  if (first.empty() || second.empty()) throw InputError("name at least one vertex on each side");
   if (find) {
     const std::vector<VertexId> forbidden = parse_vertices(structure, forbid);
     show(SeparatorAnswer{structure, question, forbidden,

@@ -81,6 +81,7 @@ def test_a_large_model_is_drawn_in_part(hyperdo, long_chain):
     [
         (["a -> b", "--bars"], "need a model"),
         (["a -> b", "--do", "c"], "'c'"),
+        (["a -> b", "--do", "a=yes"], "write a alone"),
         (["a -> b", "--radius", "2"], "--around"),
         (["a -> b", "--compare"], "intervention"),
         (["a -> b", "--dot", "--output", "a.svg"], "keep one"),

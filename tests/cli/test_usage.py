@@ -58,3 +58,7 @@ def test_version(hyperdo):
 def test_bad_usage_names_the_cause(hyperdo, line, expected):
     words = line.replace("MODEL", "examples/example2.json").split()
     assert expected in hyperdo.error(2, *words)
+
+
+def test_the_longest_verb_stands_apart_from_its_summary(hyperdo):
+    assert "\n  equivalent " in hyperdo.text("--help")
