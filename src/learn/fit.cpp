@@ -12,6 +12,7 @@
 #include "learn/diagnostics.hpp"
 #include "learn/interactions.hpp"
 #include "learn/resampling.hpp"
+#include "learn/unseen_terms.hpp"
 
 namespace hyperdo {
 namespace {
@@ -141,6 +142,7 @@ Model fit_all(const Structure& structure, const DataSource& data, const FitOptio
         fit_resamples(design, *read.distinct, solution, uncertainty.whitenings, options);
     add_bootstrap_errors(design, record);
   }
+  blank_unseen_terms(design.uniform, record);
   return design.uniform.with_tables(tables_of(design, solution.estimates))
       .with_record(std::move(record));
 }

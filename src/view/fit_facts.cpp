@@ -109,6 +109,11 @@ std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
              "Fitted by pseudo-likelihood, an approximation: {}. So there is no log-likelihood, "
              "deviance, AIC or BIC.");
   note_about(notes, why_no_deviance(record), "There is no deviance or df {}.");
+  if (record.df.value_or(0) > record.rows) {
+    notes.emplace_back(
+        "The saturated table has more cells than there are rows, so the deviance is no chi-squared "
+        "test of fit.");
+  }
   if (record.deviance && !record.df) {
     notes.emplace_back(
         "There is no df: the saturated table has too many cells to count, or fewer than the model "
@@ -165,8 +170,9 @@ std::vector<std::string> term_notes(const Model& model, std::size_t most) {
     return std::ranges::none_of(fit.members, [&](VertexId v) { return has_terms[v]; }) &&
            std::ranges::any_of(fit.members, [&](VertexId v) { return model.state_count(v) > 1; });
   };
-  note_about(notes, components_where(model, most, is_left_out),
-             "No terms are listed for {}, which involve a hidden variable or have over 10,000.");
+  note_about(
+      notes, components_where(model, most, is_left_out),
+      "Terms are left out where a component has a hidden variable or over 10,000 terms: {}.");
   return notes;
 }
 

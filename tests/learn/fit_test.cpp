@@ -230,7 +230,7 @@ TEST(Fit, SaysWhereThereAreNoData) {
     const Model model =
         fitted("a: 0, 1; a -> b", letters("ab", {{"00", 6}, {"01", 2}}), {.prior = prior});
     EXPECT_EQ(model.fit_record()->components[1].unseen, std::vector<std::uint64_t>{1});
-    EXPECT_EQ(std::isnan(model.fit_record()->interactions[2].estimates[0]), prior == 0);
+    EXPECT_TRUE(std::isnan(model.fit_record()->interactions[2].estimates[0]));
     const std::vector b{model.id("b")};
     const auto gaps = data_gaps(Engine(model), b, {{model.setting("a", "1")}});
     ASSERT_EQ(gaps.size(), 1);

@@ -133,10 +133,9 @@ def test_a_parent_state_that_was_never_seen(prior):
     )
     assert "No data support {B}" in repr(model.fit_summary)
     assert model.fit_summary.components[1]["unseen"] == [{"A": "1"}]
-    if prior == 0:
-        assert math.isnan(model.fit_summary.interactions.estimate["A=1 : B=1"])
-        assert "undetermined" in repr(model.fit_summary)
-        assert "boundary" in repr(model.fit_summary)
+    assert math.isnan(model.fit_summary.interactions.estimate["A=1 : B=1"])
+    assert "undetermined" in repr(model.fit_summary)
+    assert ("boundary" in repr(model.fit_summary)) == (prior == 0)
     for question in ({}, {"joint": True}, {"most_probable": True}):
         answer = model.query("B", do={"A": 1}, **question)
         for copy in (answer, pickle.loads(pickle.dumps(answer))):
@@ -145,6 +144,24 @@ def test_a_parent_state_that_was_never_seen(prior):
             assert "No data support" in copy._repr_html_()
     assert model.query("B", do={"A": 1})["B"] == pytest.approx({"0": 0.5, "1": 0.5})
     assert model.query("B", do={"A": 0}).data_gaps == []
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_prior_gives_no_number_to_terms_of_unseen_parents(seed):
+    random = np.random.default_rng(seed)
+    seen = [parents for parents in np.ndindex(3, 2, 3) if random.random() < 0.8]
+    data = counts("ABCY", *((*ps, y, random.integers(1, 9)) for ps in seen for y in range(3)))
+    structure = "Y: 0, 1, 2; A: 0, 1, 2; B: 0, 1; C: 0, 1, 2; C, A, B => Y"
+    summaries = [hd.fit(structure, data, weight="n", prior=p).fit_summary for p in (0, 1)]
+    plain, shrunk = (summary.interactions.estimate.isna() for summary in summaries)
+    assert shrunk.equals(plain)
+    assert shrunk.any() == (len(seen) < 18)
+
+
+def test_a_sparse_table_has_no_test_of_fit():
+    summary = hd.fit("a; b; c", {name: [0, 1] for name in "abc"}).fit_summary
+    assert summary.df == 4
+    assert "no chi-squared test" in repr(summary)
 
 
 def test_gaps_in_a_batch_name_their_rows():
