@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from pytest import approx
 
@@ -69,3 +70,8 @@ def test_an_impossible_row_is_named():
     model = hd.Model({"a": [0, 1]}, [([], "a", [1, 0])])
     with pytest.raises(hd.NoAnswerError, match="row 2"):
         model.query_rows([{"a": 0}, {"a": 1}])
+
+
+def test_a_polars_frame(confounded):
+    answer = confounded.query_rows(pl.DataFrame({"X": [1, None, 0]}), "Z")
+    assert answer["Z"][:, 1] == approx([0.8, 0.5, 0.2])
