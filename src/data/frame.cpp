@@ -14,7 +14,7 @@
 namespace hyperdo {
 namespace {
 
-constexpr std::size_t kFrameChunkRows = 16384;
+constexpr std::size_t kFrameChunkRows = 8192;
 
 [[noreturn]] void fail_in_row(std::size_t row, std::string_view column, const InputError& error) {
   throw InputError(fmt::format("row {}, column '{}': {}", row + 1, column, error.what()));
@@ -75,7 +75,9 @@ void translate(const Position* positions, std::span<const Code> codes, std::span
   if (unchanged == labels && labels <= INT8_MAX) {  // A copy is vectorised, unlike a look-up.
     const auto bound = static_cast<Unsigned>(labels);
     std::transform(positions, positions + cells.size(), cells.begin(), [=](Position position) {
-      return static_cast<Code>(static_cast<Unsigned>(position) < bound ? position : Position(-1));
+      const Position known =
+          static_cast<Unsigned>(position) < bound ? position : static_cast<Position>(-1);
+      return static_cast<Code>(known);
     });
     return;
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 namespace hyperdo {
@@ -14,8 +15,16 @@ constexpr std::size_t kBlockRows = 1024;
 constexpr int kLaneBits = 16;
 constexpr std::size_t kLanesInWord = 4;
 
-/// A field holds the code plus one, so that a missing cell wraps to zero.
-int field_bits(std::size_t state_count) { return static_cast<int>(std::bit_width(state_count)); }
+/// With more columns than this, short keys repay a search for missing cells.
+constexpr std::size_t kFewColumns = 4;
+
+bool has_missing_cell(const std::vector<Code>& codes) {
+  Code any = 0;
+  for (const Code code : codes) any |= code == kMissingCode ? kMissingCode : Code{0};
+  return any != 0;
+}
+
+Code mask_of(int bits) { return static_cast<Code>((1U << bits) - 1); }
 
 std::uint32_t hash_of(std::span<const std::uint64_t> key) {
   std::uint64_t hash = 0;
@@ -39,7 +48,7 @@ Counter::Counter(const std::vector<std::size_t>& columns) : fields_(columns.size
 }
 
 void Counter::add(const Rows& chunk, std::span<const double> weights) {
-  lay_out(chunk);
+  widen_for(chunk);
   if (weights.empty()) weights = chunk.weights;
   if (key_bits_ <= kLaneBits && std::size_t{1} << key_bits_ <= 2 * chunk.size) {
     add_by_histogram(chunk, weights);
@@ -49,38 +58,45 @@ void Counter::add(const Rows& chunk, std::span<const double> weights) {
 }
 
 /// Widens the fields that the chunk's states have outgrown, and packs the known keys anew.
-void Counter::lay_out(const Rows& chunk) {
-  const bool fits = std::ranges::all_of(fields_, [&](const Field& field) {
-    return field_bits(chunk.state_counts[field.column]) <= field_bits(field.state_count);
-  });
-  Rows known;
-  if (!fits && !totals_.empty()) known = Counter(*this).finish();
+void Counter::widen_for(const Rows& chunk) {
+  std::optional<Rows> known;
   for (Field& field : fields_) {
-    field.state_count = std::max(field.state_count, chunk.state_counts[field.column]);
+    const std::size_t states = std::max(field.state_count, chunk.state_counts[field.column]);
+    const bool may_be_missing = field.may_be_missing || fields_.size() <= kFewColumns ||
+                                !std::has_single_bit(states) ||
+                                has_missing_cell(chunk.columns[field.column]);
+    const int bits = std::max<int>(1, std::bit_width(may_be_missing ? states : states - 1));
+    if (bits > field.bits && !known) known = totals_.empty() ? Rows() : Counter(*this).finish();
+    field.state_count = states;
+    field.bits = bits;
+    field.may_be_missing = may_be_missing;
   }
-  if (fits) return;
+  if (!known) return;
+  lay_out();
+  if (known->size == 0) return;
+  Rows placed{known->size, std::vector<std::vector<Code>>(chunk.columns.size())};
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    placed.columns[fields_[i].column] = std::move(known->columns[i]);
+  }
+  add_by_hashing(placed, known->weights);
+}
 
+void Counter::lay_out() {
   std::size_t lane = 0;
   int used = 0;
   for (Field& field : fields_) {
-    if (used + std::max(1, field_bits(field.state_count)) > kLaneBits) {
+    if (used + field.bits > kLaneBits) {
       ++lane;
       used = 0;
     }
     field.lane = lane;
-    field.shift = std::exchange(used, used + field_bits(field.state_count));
+    field.shift = std::exchange(used, used + field.bits);
   }
-  key_bits_ = lane * kLaneBits + std::max(used, 1);
+  key_bits_ = lane * kLaneBits + used;
   key_words_ = lane / kLanesInWord + 1;
   keys_.clear();
   totals_.clear();
   slots_.clear();
-  if (known.size == 0) return;
-  Rows placed{known.size, std::vector<std::vector<Code>>(chunk.columns.size())};
-  for (std::size_t i = 0; i < fields_.size(); ++i) {
-    placed.columns[fields_[i].column] = std::move(known.columns[i]);
-  }
-  add_by_hashing(placed, known.weights);
 }
 
 void Counter::pack(const Rows& chunk, std::span<const Field> fields, std::size_t first_row,
@@ -90,8 +106,10 @@ void Counter::pack(const Rows& chunk, std::span<const Field> fields, std::size_t
     const Code* codes = chunk.columns[field.column].data() + first_row;
     // Compilers keep a product in 16 bits, but widen a shift.
     const auto unit = static_cast<Code>(1U << field.shift);
+    const Code mask = mask_of(field.bits);
+#pragma GCC unroll 4
     for (std::size_t row = 0; row < lane.size(); ++row) {
-      lane[row] += static_cast<Code>((codes[row] + 1U) * unit);
+      lane[row] += static_cast<Code>((codes[row] & mask) * unit);
     }
   }
 }
@@ -130,23 +148,26 @@ void Counter::add_by_histogram(const Rows& chunk, std::span<const double> weight
 }
 
 void Counter::add_by_hashing(const Rows& chunk, std::span<const double> weights) {
-  std::array<Code, kBlockRows> lane;
+  std::array<std::array<Code, kBlockRows>, kLanesInWord> lanes;
+  std::array<std::uint64_t, kBlockRows> word;
   std::array<std::uint32_t, kBlockRows> hashes;
-  std::vector<std::uint64_t> keys;
+  const std::size_t words = key_words_;
+  std::vector<std::uint64_t> keys(std::min(kBlockRows, chunk.size) * words);
   for (std::size_t first = 0; first < chunk.size; first += kBlockRows) {
     const std::size_t size = std::min(kBlockRows, chunk.size - first);
-    keys.assign(size * key_words_, 0);
-    for (auto field = fields_.begin(); field != fields_.end();) {
-      const std::size_t index = field->lane;
-      const auto end =
-          std::find_if(field, fields_.end(), [&](const Field& f) { return f.lane != index; });
-      pack(chunk, {field, end}, first, {lane.data(), size});
-      const std::size_t words = key_words_;
-      for (std::size_t row = 0; row < size; ++row) {
-        keys[row * words + index / kLanesInWord] |= std::uint64_t{lane[row]}
-                                                    << (index % kLanesInWord * kLaneBits);
+    auto field = fields_.begin();
+    for (std::size_t index = 0, lane = 0; index < words; ++index) {
+      for (auto& codes : lanes) {
+        const auto start = field;
+        while (field != fields_.end() && field->lane == lane) ++field;
+        pack(chunk, {start, field}, first, {codes.data(), size});
+        ++lane;
       }
-      field = end;
+      for (std::size_t row = 0; row < size; ++row) {
+        word[row] = lanes[0][row] | std::uint32_t{lanes[1][row]} << 16U |
+                    std::uint64_t{lanes[2][row] | std::uint32_t{lanes[3][row]} << 16U} << 32U;
+      }
+      for (std::size_t row = 0; row < size; ++row) keys[row * words + index] = word[row];
     }
     make_room(size);
     for (std::size_t row = 0; row < size; ++row) {
@@ -171,8 +192,10 @@ void Counter::make_room(std::size_t more_keys) {
     while (slots_[at].key != 0) at = (at + 1) & mask;
     slots_[at] = slot;
   }
-  totals_.reserve(slots_.size() / 2);
-  keys_.reserve(slots_.size() / 2 * key_words_);
+  if (totals_.capacity() < slots_.size() / 2) {  // Spare memory costs nothing until it is written.
+    totals_.reserve(2 * slots_.size());
+    keys_.reserve(2 * slots_.size() * key_words_);
+  }
 }
 
 inline void Counter::insert(const std::uint64_t* key, std::uint32_t hash, double weight) {
@@ -203,10 +226,12 @@ Rows Counter::finish() && {
                                       (field.lane % kLanesInWord * kLaneBits));
       }
     }
-    const auto mask = static_cast<Code>((1U << field_bits(field.state_count)) - 1);
+    const Code mask = mask_of(field.bits);
+    const Code missing = field.may_be_missing ? mask : kMissingCode;
     const int shift = field.shift & (kLaneBits - 1);
     for (Code& code : rows.columns.emplace_back(lane)) {
-      code = static_cast<Code>(((code >> shift) & mask) - 1);
+      const auto value = static_cast<Code>((code >> shift) & mask);
+      code = value == missing ? kMissingCode : value;
     }
     rows.state_counts.push_back(field.state_count);
   }

@@ -22,7 +22,7 @@ class CellCodes {
     const Key key = key_of(cell);
     for (std::size_t at = slot_of(key);; at = (at + 1) & (slots_.size() - 1)) {
       const Slot& slot = slots_[at];
-      if (slot.key == key && (cell.size() <= kKeyBytes || cells_[slot.cell] == cell)) {
+      if (slot.key == key && (cell.size() <= kKeyBytes || cells_[slot.cell] == cell)) [[likely]] {
         return &slot.code;
       }
       if (slot.key.size == kUnused) return nullptr;
@@ -68,7 +68,7 @@ class CellCodes {
 
   static Key key_of(std::string_view cell) {
     const char* const bytes = cell.data();
-    if (cell.size() > kKeyBytes) {
+    if (cell.size() > kKeyBytes) [[unlikely]] {
       return {word_at(bytes), std::hash<std::string_view>()(cell), cell.size()};
     }
     static constexpr std::array<std::uint64_t, 4> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, 0, 0};

@@ -1,7 +1,7 @@
 #include "io/csv_scanner.hpp"
 
-#include <array>
 #include <bit>
+#include <cstring>
 
 #include "data/spelling.hpp"
 
@@ -13,15 +13,17 @@ constexpr std::ptrdiff_t kMarkedBytes = 64;
 /// A bit for each separator, quote and line end in a block.
 std::uint64_t marks_in(const char* block, const char* end, char separator) {
   static_assert(std::endian::native == std::endian::little);
-  std::array<std::uint8_t, kMarkedBytes> flags;
-  for (std::size_t i = 0; i < flags.size(); ++i) {
-    const char c = block[i];
-    flags[i] = (c == separator) | (c == '"') | (c == '\n') | (c == '\r');
-  }
+  using Bytes = char __attribute__((vector_size(16)));
+  using Words = std::uint64_t __attribute__((vector_size(16)));
   std::uint64_t bits = 0;
-  for (unsigned shift = 0; const auto word : std::bit_cast<std::array<std::uint64_t, 8>>(flags)) {
-    bits |= (word * 0x0102040810204080U) >> 56U << shift;  // Gathers eight flags into a byte.
-    shift += 8;
+  for (unsigned at = 0; at < kMarkedBytes; at += sizeof(Bytes)) {
+    Bytes c;
+    std::memcpy(&c, block + at, sizeof c);
+    const auto is_mark = (c == separator) | (c == '"') | (c == '\n') | (c == '\r');
+    // Each byte keeps a different bit, and the product sums the bytes.
+    const Words flags = std::bit_cast<Words>(is_mark) & 0x8040201008040201U;
+    const auto gathered = [](std::uint64_t word) { return (word * 0x0101010101010101U) >> 56U; };
+    bits |= (gathered(flags[0]) | gathered(flags[1]) << 8U) << at;
   }
   return end - block < kMarkedBytes ? bits & ~(~std::uint64_t{0} << (end - block)) : bits;
 }

@@ -35,12 +35,14 @@ void expect_counts(const Rows& counted, const Totals& expected) {
 Rows random_rows(test::Generator& random, const std::vector<std::size_t>& state_counts) {
   Rows rows{random.below(random.chance(0.7) ? 40 : 1500), {}, state_counts};
   rows.columns.resize(state_counts.size());
+  const bool has_gaps = random.chance(0.4);
   const bool is_weighted = random.chance(0.5);
   for (std::size_t row = 0; row < rows.size; ++row) {
     const std::size_t model = random.below(2 * row + 1);
     const std::size_t changed = random.below(2 * state_counts.size() + 1);
     for (std::size_t i = 0; i < state_counts.size(); ++i) {
-      const std::size_t drawn = random.below(state_counts[i] + 1);
+      const std::size_t drawn =
+          random.below(state_counts[i] + (has_gaps || state_counts[i] == 0 ? 1 : 0));
       const Code fresh = drawn == state_counts[i] ? kMissingCode : static_cast<Code>(drawn);
       rows.columns[i].push_back(model < row && i != changed ? rows.columns[i][model] : fresh);
     }

@@ -43,19 +43,23 @@ class Counter {
   Rows finish() &&;
 
  private:
-  /// Where a column lies in a row's key, which is a run of 16-bit lanes, four to a word.
+  /// Where a column lies in a row's key, which is a run of 16-bit lanes, four to a word. It holds
+  /// the low bits of the code, so a missing cell is all ones.
   struct Field {
     std::size_t column = 0;
     std::size_t state_count = 0;
     std::size_t lane = 0;
     int shift = 0;
+    int bits = 0;
+    bool may_be_missing = false;
   };
   struct Slot {
     std::uint32_t hash = 0;
     std::uint32_t key = 0;  // Its position plus one; zero marks an empty slot.
   };
 
-  void lay_out(const Rows& chunk);
+  void widen_for(const Rows& chunk);
+  void lay_out();
   void add_by_histogram(const Rows& chunk, std::span<const double> weights);
   void add_by_hashing(const Rows& chunk, std::span<const double> weights);
   void make_room(std::size_t more_keys);
