@@ -85,19 +85,16 @@ std::size_t fitting_rows(const CsvHeader& header, Sample rows) {
                             [](const SampledRecord& row) { return row.cells.size(); });
 }
 
-/// Whether a record is more like a row than a header: each cell that counts recurs in its column.
+/// Whether a record is more like a row than a header: other records have each of its wanted cells.
+/// If none is wanted, all count but numbers.
 bool is_like_data(Sample records, const SampledRecord& record, const Names& wanted) {
-  const std::vector<std::string_view>& cells = record.cells;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (wanted.size() > 0 && !wanted.find(cell_text(cells[i]))) continue;
-    if (wanted.size() == 0 && number_in(cells[i])) continue;
-    if (std::ranges::none_of(records.subspan(1), [&](const SampledRecord& row) {
-          return &row != &record && i < row.cells.size() && row.cells[i] == cells[i];
-        })) {
-      return false;
-    }
-  }
-  return true;
+  return std::ranges::all_of(record.cells, [&](std::string_view cell) {
+    if (wanted.size() > 0 ? !wanted.find(cell_text(cell)) : number_in(cell).has_value())
+      return true;
+    return std::ranges::any_of(records, [&](const SampledRecord& other) {
+      return &other != &record && std::ranges::find(other.cells, cell) != other.cells.end();
+    });
+  });
 }
 
 struct Candidate {
@@ -107,6 +104,7 @@ struct Candidate {
 };
 
 void consider(Sample sample, char separator, const Names& wanted, std::optional<Candidate>& best) {
+  const Names none;
   std::size_t reach = 0;
   for (const SampledRecord& record : sample) reach = std::max(reach, record.reach);
   for (std::size_t i = 0; i < sample.size(); ++i) {
@@ -114,7 +112,7 @@ void consider(Sample sample, char separator, const Names& wanted, std::optional<
     CsvHeader header = as_header(records, separator);
     const std::size_t matches = std::ranges::count_if(
         header.names, [&](const std::string& name) { return wanted.find(name).has_value(); });
-    if (i > 0 && is_like_data(sample, sample[i], matches > 0 ? wanted : Names())) continue;
+    if (i > 0 && is_like_data(sample, sample[i], matches > 0 ? wanted : none)) continue;
     const std::size_t fitting = fitting_rows(header, records.subspan(1));
     const bool heads_table = 2 * fitting >= records.size() - 1 && (i == 0 || fitting > 0) &&
                              2 * (sample[i].reach + (header.names[0].empty() ? 1 : 0)) > reach;
