@@ -13,7 +13,7 @@ from pytest import approx
 import hyperdo as hd
 
 
-def shares(data, structure="x", **options):
+def shares(data, structure="x;", **options):
     """Each state of x in order, with its share of the cells that are not missing."""
     model = hd.fit(structure, data, prior=0, **options)
     return [(state, round(share, 4)) for state, share in model.query("x")["x"].items()]
@@ -120,7 +120,7 @@ def test_bad_data(data, options, message):
 
 def test_a_model_does_not_keep_the_frame():
     frame = pd.DataFrame({"x": [0, 1]})
-    model, alive = hd.fit("x", frame), weakref.ref(frame)
+    model, alive = hd.fit("x;", frame), weakref.ref(frame)
     del frame
     gc.collect()
     assert alive() is None
