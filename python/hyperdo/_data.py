@@ -117,8 +117,11 @@ def _table(data: Any) -> _Table | None:
 def _as_array(column: Any) -> Any:
     import numpy as np
 
-    if _is_polars(column) or (hasattr(column, "dtype") and getattr(column, "ndim", 0) == 1):
-        return getattr(column, "array", column)
+    if _is_polars(column):
+        return column
+    if hasattr(column, "dtype") and getattr(column, "ndim", 0) == 1:
+        is_plain = isinstance(column.dtype, np.dtype)
+        return np.asanyarray(column) if is_plain else getattr(column, "array", column)
     return np.fromiter(column, dtype=object, count=len(column))
 
 
@@ -131,7 +134,9 @@ def _code(column: Any) -> Coded:
         return _listed(column.categories), column.codes, True
     if isinstance(column, np.ma.MaskedArray):
         column = np.where(column.mask, np.array(None), column.data.astype(object))
-    if isinstance(column, np.ndarray) and column.dtype.isnative and len(column) > 0:
+    if isinstance(column, np.ndarray) and len(column) > 0:
+        if not column.dtype.isnative:
+            column = column.astype(column.dtype.newbyteorder())
         if column.dtype.kind == "b":
             return [False, True], column.view(np.int8), False
         if column.dtype.kind in "iu":

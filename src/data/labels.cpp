@@ -22,6 +22,12 @@ constexpr std::size_t kMostWords = 1000;
 constexpr std::array<std::string_view, 9> kDoubtfulLabels = {"na",   "n/a", "#n/a", "<na>", "nan",
                                                              "null", "\\n", "?",    "."};
 
+bool may_mean_missing(std::string_view lower) {
+  const bool is_spreadsheet_error =
+      lower.starts_with('#') && (lower.ends_with('!') || lower.ends_with('?'));
+  return is_spreadsheet_error || std::ranges::find(kDoubtfulLabels, lower) != kDoubtfulLabels.end();
+}
+
 [[noreturn]] void refuse_as_categories(std::string_view column, std::string_view amount,
                                        std::span<const std::string> states) {
   throw InputError(fmt::format(
@@ -73,18 +79,26 @@ Code Labeller::add_state(const std::string& state) {
     refuse_as_categories(request_->name, fmt::format("over {}", most), states_.all());
   }
   if (!request_->is_text) {
-    const std::string key = lower_case(state);
-    if (std::ranges::find(kDoubtfulLabels, key) != kDoubtfulLabels.end()) {
+    std::string key = lower_case(state);
+    if (may_mean_missing(key)) {
       throw InputError(fmt::format(
           "'{0}' may be a state or a missing cell. List it under 'missing', or declare the states "
           "in the structure, as in '{1}: a, b, \"{0}\"'",
           state, request_->name));
     }
+    if (key == "total" || key == "grand total") {
+      throw InputError(fmt::format(
+          "'{}' may mark a row of totals, which would count the data twice. Remove the row, or "
+          "declare the states in the structure",
+          state));
+    }
+    if (key.ends_with('.')) key.pop_back();
     if (const auto [other, is_new] = keys_.insert(key); !is_new) {
       throw InputError(fmt::format(
-          "{} and {} differ only in letter case. Spell them alike, or declare both as states in "
+          "{} and {} differ only in {}. Spell them alike, or declare both as states in "
           "the structure",
-          quoted_cell(states_[other]), quoted_cell(state)));
+          quoted_cell(states_[other]), quoted_cell(state),
+          states_[other].ends_with('.') == state.ends_with('.') ? "letter case" : "a full stop"));
     }
   }
   return static_cast<Code>(states_.insert(state).first);
@@ -131,28 +145,6 @@ Coding Labeller::finish(double observations) const {
     }
   }
   return coding;
-}
-
-std::optional<std::size_t> find_column(std::span<const std::string> columns,
-                                       const std::string& name, bool is_optional) {
-  const auto first = std::ranges::find(columns, name);
-  if (first == columns.end()) {
-    const std::string lower = lower_case(name);
-    // An optional column in another letter case is more likely misspelt than absent.
-    if (is_optional && std::ranges::none_of(columns, [&](const std::string& column) {
-          return lower_case(trimmed(column)) == lower;
-        })) {
-      return {};
-    }
-    const std::string hint = suggestion(name, columns);
-    throw InputError(fmt::format("no column is named '{}'{} The columns are {}", name,
-                                 hint.empty() ? "." : hint, listed(columns)));
-  }
-  if (const auto second = std::find(first + 1, columns.end(), name); second != columns.end()) {
-    throw InputError(fmt::format("columns {} and {} are both named '{}'; rename one",
-                                 first - columns.begin() + 1, second - columns.begin() + 1, name));
-  }
-  return first - columns.begin();
 }
 
 double checked_weight(double weight) {

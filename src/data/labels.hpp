@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,11 +38,6 @@ class Labeller {
   Names keys_;
   std::vector<Code> key_codes_;
 };
-
-/// The position of a requested column among a table's. Throws InputError if it is repeated, or
-/// absent and not optional.
-std::optional<std::size_t> find_column(std::span<const std::string> columns,
-                                       const std::string& name, bool is_optional = false);
 
 /// Throws InputError unless `weight` is a finite number that is not negative.
 double checked_weight(double weight);

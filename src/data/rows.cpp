@@ -214,6 +214,10 @@ inline void Counter::insert(const std::uint64_t* key, std::uint32_t hash, double
   slots_[at] = {hash, static_cast<std::uint32_t>(totals_.size())};
 }
 
+Rows Counter::finish_weights() && {
+  return {.size = totals_.size(), .weights = std::move(totals_)};
+}
+
 Rows Counter::finish() && {
   Rows rows{.size = totals_.size(), .weights = std::move(totals_)};
   rows.columns.reserve(fields_.size());

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "data/labels.hpp"
+#include "data/columns.hpp"
 #include "hyperdo/data/frame.hpp"
 
 namespace hyperdo {
@@ -75,16 +75,16 @@ DataSource source_of(Dataset dataset) {
              Selection selection, const ChunkSink& sink, const Progress& progress) {
     Frame frame{data->rows.size, {}, data->rows.weights};
     std::vector<double> weights;
-    if (const auto& name = selection.weight) {
-      weights = weights_in(frame_column(*data, find_column(data->names, *name).value_or(0)), *name);
+    const Positions positions = find_columns(data->names, selection);
+    if (positions.weight) {
+      weights = weights_in(frame_column(*data, *positions.weight), *selection.weight);
       frame.weights = weights;
     }
-    for (ColumnRequest& request : selection.columns) {
-      FrameColumn& column = frame.columns.emplace_back();
-      const auto found = find_column(data->names, request.name, request.is_optional);
-      if (!found) continue;
-      column = frame_column(*data, *found);
-      if (request.states.empty()) request.states = column.labels;  // They are states already.
+    for (std::size_t i = 0; i < positions.columns.size(); ++i) {
+      const auto& found = positions.columns[i];
+      frame.columns.push_back(found ? frame_column(*data, *found) : FrameColumn());
+      std::vector<std::string>& states = selection.columns[i].states;
+      if (states.empty()) states = frame.columns[i].labels;  // They are states already.
     }
     return read_frame(frame, {}, selection, sink, progress);
   };

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/nowide/utf/convert.hpp>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cwctype>
 
 namespace hyperdo {
 namespace {
@@ -38,9 +41,14 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
+  // NOLINTNEXTLINE(misc-misplaced-const)
+  static const locale_t kUnicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  using boost::nowide::utf::convert_string;
+  std::wstring wide = convert_string<wchar_t>(text.data(), text.data() + text.size());
+  for (wchar_t& c : wide) {
+    c = static_cast<wchar_t>(kUnicode != nullptr ? towlower_l(c, kUnicode) : std::towlower(c));
+  }
+  return convert_string<char>(wide.data(), wide.data() + wide.size());
 }
 
 std::string quoted_cell(std::string_view text) {

@@ -9,7 +9,7 @@ namespace hyperdo {
 /// Without the spaces, tabs, line ends and no-break spaces around it.
 std::string_view trimmed(std::string_view text);
 
-/// With ASCII letters in lower case.
+/// For UTF-8 text. On a system with no C.UTF-8 locale, only ASCII letters change.
 std::string lower_case(std::string_view text);
 
 /// In quotes, and cut short if long.

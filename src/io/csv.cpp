@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "data/columns.hpp"
 #include "data/labels.hpp"
 #include "data/spelling.hpp"
 #include "hyperdo/core/bytes.hpp"
@@ -66,19 +67,20 @@ class CsvReader {
             const Selection& selection)
       : name_(as_utf8(path.string())), stream_(path, options.encoding), selection_(selection) {
     Names wanted;
-    for (const ColumnRequest& request : selection.columns) wanted.insert(request.name);
-    if (selection.weight) wanted.insert(*selection.weight);
+    for (const ColumnRequest& request : selection.columns) wanted.insert(lower_case(request.name));
+    if (selection.weight) wanted.insert(lower_case(*selection.weight));
     plan_.header = read_header(stream_, name_, options, wanted);
     lines_ = plan_.header.lines;
     try {
+      const Positions positions = find_columns(plan_.header.names, selection);
+      plan_.weight_cell = positions.weight;
       for (const ColumnRequest& request : selection.columns) {
-        if (const auto cell = find_column(plan_.header.names, request.name, request.is_optional)) {
+        if (const auto cell = positions.columns[labellers_.size()]) {
           plan_.columns.push_back({*cell});
           requests_.push_back(labellers_.size());
         }
         labellers_.emplace_back(request, options.missing);
       }
-      if (selection.weight) plan_.weight_cell = find_column(plan_.header.names, *selection.weight);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}:{}: {}", name_, lines_, error.what()));
     }

@@ -89,7 +89,7 @@ std::size_t fitting_rows(const CsvHeader& header, Sample rows) {
 /// If none is wanted, all count but numbers.
 bool is_like_data(Sample records, const SampledRecord& record, const Names& wanted) {
   return std::ranges::all_of(record.cells, [&](std::string_view cell) {
-    if (wanted.size() > 0 ? !wanted.find(cell_text(cell)) : number_in(cell).has_value())
+    if (wanted.size() > 0 ? !wanted.find(lower_case(cell_text(cell))) : number_in(cell).has_value())
       return true;
     return std::ranges::any_of(records, [&](const SampledRecord& other) {
       return &other != &record && std::ranges::find(other.cells, cell) != other.cells.end();
@@ -110,8 +110,9 @@ void consider(Sample sample, char separator, const Names& wanted, std::optional<
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const Sample records = sample.subspan(i);
     CsvHeader header = as_header(records, separator);
-    const std::size_t matches = std::ranges::count_if(
-        header.names, [&](const std::string& name) { return wanted.find(name).has_value(); });
+    const std::size_t matches = std::ranges::count_if(header.names, [&](const std::string& name) {
+      return wanted.find(lower_case(name)).has_value();
+    });
     if (i > 0 && is_like_data(sample, sample[i], matches > 0 ? wanted : none)) continue;
     const std::size_t fitting = fitting_rows(header, records.subspan(1));
     const bool heads_table = 2 * fitting >= records.size() - 1 && (i == 0 || fitting > 0) &&

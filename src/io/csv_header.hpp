@@ -23,7 +23,7 @@ struct CsvHeader {
 };
 
 /// Finds the header, below any title, in a TextStream's first window. The names of the `wanted`
-/// columns settle most doubts. Nothing if no line has a cell.
+/// columns, in lower case, settle most doubts. Nothing if no line has a cell.
 std::optional<CsvHeader> find_header(std::string_view text, std::optional<char> separator,
                                      const Names& wanted);
 

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "data/labels.hpp"
+#include "data/columns.hpp"
 #include "data/spelling.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/data/frame.hpp"
@@ -37,12 +37,13 @@ class BorrowedFrame {
           trimmed(is_label ? to_label(name, "a column's name") : nb::str(name).c_str()));
     }
     frame_.size = nb::cast<std::size_t>(table.attr("size"));
-    for (const ColumnRequest& request : selection.columns) {
-      const auto position = find_column(names, request.name, request.is_optional);
-      frame_.columns.push_back(position ? column(*position, request) : FrameColumn());
+    const Positions positions = find_columns(names, selection);
+    for (std::size_t i = 0; i < positions.columns.size(); ++i) {
+      const auto& found = positions.columns[i];
+      frame_.columns.push_back(found ? column(*found, selection.columns[i]) : FrameColumn());
     }
-    if (!selection.weight) return;
-    const std::size_t position = find_column(names, *selection.weight).value_or(0);
+    if (!positions.weight) return;
+    const std::size_t position = *positions.weight;
     if (const nb::object numbers = table.attr("numbers")(position); !numbers.is_none()) {
       frame_.weights = cells_of<double>(hold(numbers));
     } else {

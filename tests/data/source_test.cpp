@@ -19,6 +19,7 @@ std::pair<Words, Words> labelled(const Words& labels, const Words& declared = {}
   const ColumnRequest request{"x", declared};
   Labeller labeller(request, missing);
   std::vector<Code> codes;
+  codes.reserve(labels.size());
   for (const std::string& label : labels) codes.push_back(labeller.code_of(label));
   const Coding coding = labeller.finish(observations);
   Words cells;
@@ -70,6 +71,10 @@ TEST(Labels, FollowADeclaration) {
 TEST(Labels, RefuseWhatIsAmbiguous) {
   EXPECT_THAT([] { labelled({"yes", "Yes"}); }, fails_with<InputError>("'yes' and 'Yes'", "case"));
   EXPECT_THAT([] { labelled({"1000", "1,000"}); }, fails_with<InputError>("the same number"));
+  EXPECT_THAT([] { labelled({"да", "Да"}); }, fails_with<InputError>("letter case"));
+  EXPECT_THAT([] { labelled({"yes", "yes."}); }, fails_with<InputError>("full stop"));
+  EXPECT_THAT([] { labelled({"a", "Total"}); }, fails_with<InputError>("row of totals"));
+  EXPECT_THAT([] { labelled({"1", "#DIV/0!"}); }, fails_with<InputError>("missing cell"));
   const auto too_many = fails_with<InputError>("measurements or ids", "declare");
   EXPECT_THAT([] { labelled(numbered(21, ".5")); }, too_many);
   EXPECT_THAT([] { labelled(numbered(51, "")); }, too_many);

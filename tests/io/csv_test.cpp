@@ -75,6 +75,12 @@ TEST(Csv, IgnoresUnusedColumns) {
               ElementsAre("- x"));
 }
 
+TEST(Csv, MindsTheCaseOfNamesOnlyWhereItMatters) {
+  EXPECT_THAT(csv_rows("Title\nA,B\nx,1\n"), ElementsAre("x 1"));
+  EXPECT_THAT(csv_rows("A,a\nx,y\n", only_a()), ElementsAre("y"));
+  expect_csv_fault("A,b\nx,y\n", "no column is named 'a'", {{{"a"}, {"A"}}});
+}
+
 TEST(Csv, KeepsOddStates) {
   EXPECT_THAT(csv_rows("a,b\nNone,\"(0, 5]\"\nC#,é & <b>\n007,\"say \"\"hi\"\"\"\n"),
               ElementsAre("None (0, 5]", "C# é & <b>", "007 say \"hi\""));
@@ -116,7 +122,7 @@ TEST(Csv, NamesThePlaceAndCauseOfAFault) {
   expect_csv_fault("a,b\nx,\"1\"2\n", "f:2: column 'b': text follows");
   expect_csv_fault("a,b\nx,1\na,b\ny,2\n", "f:3: the line repeats the header");
   expect_csv_fault("a,b,a\n1,2,3\n", "f:1: columns 1 and 3 are both named 'a'");
-  expect_csv_fault("Title\nA,B\n1,2\n", "f:2: no column is named 'a'; did you mean 'A'?");
+  expect_csv_fault("Title\nx,y\n1,2\n", "f:2: no column is named 'a'");
   expect_csv_fault(" \n", "found no header");
   std::string measured = "a\n";
   for (int i = 0; i < 30; ++i) measured += fmt::format("{}.5\n", i);

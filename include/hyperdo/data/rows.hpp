@@ -41,6 +41,8 @@ class Counter {
   /// How many distinct rows there are at least.
   std::size_t known_distinct() const { return totals_.size(); }
   Rows finish() &&;
+  /// The same rows with no columns, which is far quicker if only their weights matter.
+  Rows finish_weights() &&;
 
  private:
   /// Where a column lies in a row's key, which is a run of 16-bit lanes, four to a word. It holds

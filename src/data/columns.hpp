@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hyperdo/data/source.hpp"
+
+namespace hyperdo {
+
+/// Where a selection's columns are among a table's.
+struct Positions {
+  /// Nothing for an optional column that is absent.
+  std::vector<std::optional<std::size_t>> columns;
+  std::optional<std::size_t> weight;
+};
+
+/// Letter case matters only where it tells names apart. Throws InputError if a column is repeated,
+/// or absent and not optional.
+Positions find_columns(std::span<const std::string> names, const Selection& selection);
+
+}  // namespace hyperdo
