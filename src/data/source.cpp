@@ -62,9 +62,7 @@ Dataset read_counts(const DataSource& source, const Selection& selection,
   Counter counter(columns);
   std::vector<Coding> codings = source(
       selection, [&](const Rows& chunk) { counter.add(chunk); }, progress);
-  const bool merges = std::ranges::any_of(codings, [](const Coding& coding) {
-    return coding.final_codes.size() > coding.states.size();
-  });
+  const bool merges = std::ranges::any_of(codings, merges_codes);
   Dataset dataset = dataset_of(std::move(counter).finish(), selection, std::move(codings));
   if (merges) dataset.rows = count(dataset.rows);
   return dataset;

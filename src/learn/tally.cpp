@@ -64,10 +64,13 @@ class Tallier {
     if (distinct_ && distinct_->known_distinct() > most_distinct_) distinct_.reset();
   }
 
-  Tally finish(std::optional<Rows>& distinct) && {
+  Tally finish(std::optional<Rows>& distinct, bool with_cells = true) && {
     Tally tally{{}, std::move(incomplete_).finish()};
     for (Counter& family : families_) tally.families.push_back(std::move(family).finish());
-    if (distinct_) distinct = std::move(*distinct_).finish();
+    if (distinct_) {
+      distinct =
+          with_cells ? std::move(*distinct_).finish() : std::move(*distinct_).finish_weights();
+    }
     if (distinct && distinct->size > most_distinct_) distinct.reset();
     return tally;
   }
@@ -143,7 +146,7 @@ void finalise(Rows& rows, std::span<const std::size_t> columns, std::span<const 
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Coding& coding = codings[columns[i]];
     recode(rows, i, coding);
-    merges = merges || coding.final_codes.size() > coding.states.size();
+    merges = merges || merges_codes(coding);
   }
   if (columns.back() == variable_count) {
     std::ranges::replace(rows.columns.back(), kMissingCode, Code{0});
@@ -223,13 +226,15 @@ FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const
     data.variables.push_back({graph.name(v), codings[v].states});
   }
   data.regimes = has_regimes ? name_regimes(codings.back(), graph.names()) : Regimes(1);
-  data.tally = std::move(tallier).finish(data.distinct);
+  const bool needs_cells =
+      options.bootstrap > 0 || has_regimes || std::ranges::any_of(codings, merges_codes);
+  data.tally = std::move(tallier).finish(data.distinct, needs_cells);
   for (ComponentId id; id < graph.component_count(); ++id) {
     finalise(data.tally.families[id], family_columns(graph, id, has_regimes), codings,
              graph.vertex_count());
   }
   finalise(data.tally.incomplete, first_columns(codings.size()), codings, graph.vertex_count());
-  if (data.distinct)
+  if (data.distinct && needs_cells)
     finalise(*data.distinct, first_columns(codings.size()), codings, graph.vertex_count());
   return data;
 }

@@ -22,7 +22,8 @@ struct FitData {
   std::vector<Variable> variables;
   Regimes regimes;
   Tally tally;
-  /// Every distinct row, unless there are over a million and no bootstrap needs them.
+  /// Every distinct row, unless there are over a million and no bootstrap needs them. With no
+  /// bootstrap and no regimes, it may have only their weights.
   std::optional<Rows> distinct;
   double rows = 0;
   bool has_fractional_weights = false;

@@ -44,6 +44,10 @@ using ChunkSink = std::function<void(const Rows& chunk)>;
 using DataSource =
     std::function<std::vector<Coding>(const Selection&, const ChunkSink&, const Progress&)>;
 
+inline bool merges_codes(const Coding& coding) {
+  return coding.final_codes.size() > coding.states.size();
+}
+
 /// Gives one column its final codes and state count.
 void recode(Rows& rows, std::size_t column, const Coding& coding);
 
