@@ -6,6 +6,7 @@ model.query(["BP"], do={"CO": "LOW"}, given={"HR": "HIGH"})["BP"]["LOW"]
 
 from . import _core
 from ._answers import DataGap, Explanation, Interval, Joint, Marginals, RowMarginals
+from ._check import DataReport, IndependenceTest, check
 from ._equivalence import Equivalence, Witness
 from ._errors import (
     ConvergenceWarning,
@@ -35,6 +36,7 @@ __all__ = [
     "ConvergenceWarning",
     "Cost",
     "DataGap",
+    "DataReport",
     "Equivalence",
     "Error",
     "Explanation",
@@ -42,6 +44,7 @@ __all__ = [
     "FormatWarning",
     "Hypergraph",
     "Independence",
+    "IndependenceTest",
     "InputError",
     "Interval",
     "Joint",
@@ -59,6 +62,7 @@ __all__ = [
     "Uniformity",
     "UnknownKeyError",
     "Witness",
+    "check",
     "fit",
     "likelihood_ratio",
     "load",

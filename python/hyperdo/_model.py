@@ -14,6 +14,7 @@ from ._graph import Hypergraph
 from ._independence import AxiomReport
 from ._labels import Label, Labels, Settings, Variables
 from ._picture import Picture
+from ._predict import PredictionMethods
 from ._structure_base import StructureLike
 from ._tables import is_frame
 
@@ -49,7 +50,7 @@ class Cost(NamedTuple):
     largest_table: float
 
 
-class Model:
+class Model(PredictionMethods):
     """A Bayesian hypergraph. Immutable, picklable and safe to share between threads.
 
     `variables` maps each name to its states. Each of `potentials` is (tail, head, table), and the

@@ -22,17 +22,19 @@ void intervene(Arguments& arguments);
 void draw(Arguments& arguments);
 void equivalent(Arguments& arguments);
 void fit(Arguments& arguments);
+void predict(Arguments& arguments);
 void convert(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
     Verb{"query", "Compute exact probabilities under interventions and evidence", query},
     Verb{"show", "Describe a structure or a model: components, factorisation, sizes, cost", show},
     Verb{"separated", "Say whether a structure separates two sets of vertices, and why", separated},
-    Verb{"check", "Say whether a model is Markov, minimal and faithful to a structure", check},
+    Verb{"check", "Test a structure against data, or against a model's distribution", check},
     Verb{"intervene", "Redirect a structure or a model, and compare the factorisations", intervene},
     Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
     Verb{"equivalent", "Compare two structures, or describe the class of one", equivalent},
     Verb{"fit", "Fit a structure to a table of data, and summarise or test the fit", fit},
+    Verb{"predict", "Predict, impute and score every row of a table", predict},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

@@ -140,6 +140,8 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
     chunk.state_counts.push_back(labeller.code_count());
     try {
       codings.push_back(labeller.finish(observations));
+      codings.back().is_absent =
+          std::visit([](auto positions) { return positions.empty(); }, frame.columns[i].positions);
     } catch (const InputError& error) {
       throw InputError(fmt::format("column '{}': {}", request.name, error.what()));
     }

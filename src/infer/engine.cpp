@@ -98,6 +98,7 @@ RowMarginals Engine::marginals_by_row(std::span<const VertexId> targets, const E
   check_rows(model_, rows);
   cache_->existence.require(make_request(model_, Goal::kMarginals, targets, conditions), options);
   RowMarginals result = marginals_of_rows(cache_->plans, targets, rows, conditions, options);
+  if (options.allows_impossible_rows) return result;
   for (std::size_t row = 0; row < rows.row_count; ++row) {
     if (std::isfinite(result.log_evidence[row])) continue;
     throw NoAnswerError(fmt::format("row {}: {}", row + 1,

@@ -236,6 +236,8 @@ class CsvReader {
       throw InputError(fmt::format("{}: column '{}': {}", name_,
                                    selection_.columns[all.size()].name, error.what()));
     }
+    for (Coding& coding : all) coding.is_absent = true;
+    for (const std::size_t request : requests_) all[request].is_absent = false;
     return all;
   }
 

@@ -57,15 +57,12 @@ struct Draft {
 };
 
 /// Returns once the bytes are on the disk. Takes over `descriptor`.
-void write_all(int descriptor, std::string_view bytes, bool gzipped, const Progress& progress) {
+void write_all(int descriptor, const std::function<void(const ByteSink&)>& produce, bool gzipped) {
   const Stream stream(gzdopen(descriptor, gzipped ? "wb" : "wbT"), gzclose);
   require(stream != nullptr);
-  Reporter reporter(progress, "writing");
-  for (std::size_t done = 0; done < bytes.size(); done += kChunk) {
-    const std::string_view chunk = bytes.substr(done, kChunk);
-    require(gzfwrite(chunk.data(), 1, chunk.size(), stream.get()) == chunk.size());
-    reporter.report(static_cast<double>(done) / static_cast<double>(bytes.size()));
-  }
+  produce([&](std::string_view bytes) {
+    require(gzfwrite(bytes.data(), 1, bytes.size(), stream.get()) == bytes.size());
+  });
   require(gzflush(stream.get(), Z_FINISH) == Z_OK);
   require(fsync(descriptor) == 0);
 }
@@ -126,6 +123,18 @@ std::string read_file(const fs::path& path, const Progress& progress, std::size_
 
 void write_file(const fs::path& path, std::string_view bytes, bool gzipped,
                 const Progress& progress) {
+  const auto produce = [&](const ByteSink& write) {
+    Reporter reporter(progress, "writing");
+    for (std::size_t done = 0; done < bytes.size(); done += kChunk) {
+      write(bytes.substr(done, kChunk));
+      reporter.report(static_cast<double>(done) / static_cast<double>(bytes.size()));
+    }
+  };
+  write_file(path, produce, gzipped, progress);
+}
+
+void write_file(const fs::path& path, const std::function<void(const ByteSink&)>& produce,
+                bool gzipped, const Progress& progress) {
   if (progress) progress("writing", 0);
   Draft draft;
   try {
@@ -141,7 +150,7 @@ void write_file(const fs::path& path, std::string_view bytes, bool gzipped,
         open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, fs::exists(old) ? 0600 : 0666);
     require(descriptor >= 0);
     draft.path = name;
-    write_all(descriptor, bytes, gzipped, progress);
+    write_all(descriptor, produce, gzipped);
     if (fs::exists(old)) fs::permissions(draft.path, old.permissions());
     fs::rename(draft.path, target);
     draft.path.clear();

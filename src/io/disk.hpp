@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -39,6 +40,13 @@ std::string read_file(const std::filesystem::path& path, const Progress& progres
 
 /// Creates or replaces a file, whole or not at all. Throws InputError if that fails.
 void write_file(const std::filesystem::path& path, std::string_view bytes, bool gzipped,
+                const Progress& progress = {});
+
+using ByteSink = std::function<void(std::string_view bytes)>;
+
+/// The same for bytes that `produce` passes on a piece at a time. It reports its own progress.
+void write_file(const std::filesystem::path& path,
+                const std::function<void(const ByteSink&)>& produce, bool gzipped,
                 const Progress& progress = {});
 
 }  // namespace hyperdo

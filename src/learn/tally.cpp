@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
+#include "learn/regimes.hpp"
 
 namespace hyperdo {
 namespace {
@@ -111,30 +111,8 @@ Selection selection_for(const Structure& structure, const FitOptions& options) {
         fmt::format("the hidden variable '{0}' needs states; declare them as in '{0}: a, b'",
                     structure.names()[hidden]));
   }
-  for (const auto& special : {options.weight, options.intervened}) {
-    if (!special || !structure.names().find(*special)) continue;
-    throw InputError(fmt::format(
-        "'{}' is a variable of the structure, so it cannot also hold weights or interventions",
-        *special));
-  }
-  if (options.intervened)
-    selection.columns.push_back({.name = *options.intervened, .is_text = true});
+  select_interventions(selection, options.intervened, structure.names());
   return selection;
-}
-
-/// Recodes the intervention column by the sets that its cells name.
-Regimes name_regimes(Coding& coding, const Names& variables) {
-  Regimes regimes(1);
-  std::vector<Code> regime_of_state;
-  for (const std::string& cell : coding.states) {
-    const std::vector<VertexId> set = intervened_in(cell, variables);
-    const auto known = std::ranges::find(regimes, set);
-    regime_of_state.push_back(static_cast<Code>(known - regimes.begin()));
-    if (known == regimes.end()) regimes.push_back(set);
-  }
-  for (Code& code : coding.final_codes) code = regime_of_state[code];
-  coding.states.assign(regimes.size(), "");
-  return regimes;
 }
 
 /// Gives counted rows their final codes, and drops a column of regimes that names none.
@@ -158,30 +136,6 @@ void finalise(Rows& rows, std::span<const std::size_t> columns, std::span<const 
 }
 
 }  // namespace
-
-std::vector<VertexId> intervened_in(std::string_view cell, const Names& variables) {
-  if (const auto whole = variables.find(cell)) return {VertexId(*whole)};
-  std::vector<VertexId> found;
-  for (std::size_t start = 0; start < cell.size();) {
-    const std::size_t end = std::min(cell.find_first_of(",;+|", start), cell.size());
-    std::string_view word = cell.substr(start, end - start);
-    start = end + 1;
-    word.remove_prefix(std::min(word.find_first_not_of(' '), word.size()));
-    word = word.substr(0, word.find_last_not_of(' ') + 1);
-    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-    if (const auto position = variables.find(word)) {
-      found.emplace_back(*position);
-    } else if (!word.empty() && !std::ranges::equal(word, std::string_view("none"), {}, lower)) {
-      throw InputError(fmt::format(
-          "the column of interventions has '{}', which is not a variable of the structure{}. Write "
-          "the names of each row's intervened variables, or leave its cell empty",
-          word, suggestion(word, variables.all())));
-    }
-  }
-  std::sort(found.begin(), found.end());
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return found;
-}
 
 FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const DataSource& source,
                       const FitOptions& options) {

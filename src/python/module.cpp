@@ -40,6 +40,7 @@ NB_MODULE(_core, module) {
   bind_files(module);
   bind_answers(module);
   bind_queries(module);
+  bind_data_questions(module);
   bind_drawing(module);
   bind_fit(module);
 }

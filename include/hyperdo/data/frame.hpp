@@ -24,7 +24,7 @@ struct FrameColumn {
 /// The selected part of a table in memory.
 struct Frame {
   std::size_t size = 0;
-  /// In the order of the selection. One without labels has only missing cells.
+  /// In the order of the selection. One without positions is absent from the table.
   std::vector<FrameColumn> columns = {};
   /// Empty if each row stands for one observation.
   std::span<const double> weights = {};

@@ -34,6 +34,8 @@ struct Coding {
   std::vector<std::string> states;
   /// For each code in the chunks, the index of its state. Two spellings may share one.
   std::vector<Code> final_codes;
+  /// Whether the column is optional and the table lacks it.
+  bool is_absent = false;
 };
 
 /// Takes a table's rows a chunk at a time, with the columns in the order of the selection.

@@ -41,6 +41,9 @@ struct QueryOptions {
   /// A query whose tables need more bytes than this is refused before any is allocated.
   double memory_limit = default_memory_limit();
   Progress progress = {};
+  /// In `marginals_by_row`, an impossible row is then no error: its log evidence is minus infinity,
+  /// and its probabilities are zero.
+  bool allows_impossible_rows = false;
 };
 
 enum class Question : std::uint8_t { kMarginals, kJoint, kMostProbable };

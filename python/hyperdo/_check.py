@@ -1,0 +1,84 @@
+"""Tests of a structure's independences against data."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from . import _core
+from ._answers import ROWS_SHOWN
+from ._data import Data, to_source
+from ._labels import Label, Labels
+from ._structure_base import StructureLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class IndependenceTest(NamedTuple):
+    """A G² test on `rows` rows. With `df` zero it is uninformative, and the p-values are None."""
+
+    first: str
+    second: str
+    given: tuple[str, ...]
+    rows: float
+    statistic: float
+    df: float
+    p_value: float | None
+    log_p_value: float | None
+    adjusted_p_value: float | None
+    rejected: bool
+
+
+@dataclass(frozen=True)
+class DataReport:
+    """Every test, by increasing p-value. `notes` give the verdict and what it assumes."""
+
+    tests: list[IndependenceTest]
+    alpha: float
+    rows: float
+    notes: list[str]
+    _text: str = field(compare=False)
+    _html: str = field(compare=False)
+
+    @property
+    def rejected(self) -> list[IndependenceTest]:
+        """The independences that the data contradict."""
+        return [test for test in self.tests if test.rejected]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each test."""
+        import pandas as pd
+
+        return pd.DataFrame(self.tests, columns=list(IndependenceTest._fields))
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
+def check(
+    structure: StructureLike,
+    data: Data,
+    *,
+    alpha: float = 0.05,
+    weight: Label = None,
+    intervened: Label = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    missing: Labels = (),
+) -> DataReport:
+    """Tests the independences that `structure` implies, in a file or a data frame.
+
+    `alpha` is the accepted chance of any false rejection. `weight` names a column of counts, and
+    `intervened` one that names each row's intervened variables. The rest are as for `fit`.
+    """
+    source = to_source(data, separator=separator, encoding=encoding, missing=missing)
+    views = _core.check_data(structure, source, alpha, weight, intervened, ROWS_SHOWN)
+    document, text, html = views
+    report = json.loads(document)
+    tests = [IndependenceTest(**test | {"given": tuple(test["given"])}) for test in report["tests"]]
+    return DataReport(**report | {"tests": tests}, _text=text, _html=html)

@@ -1,0 +1,33 @@
+#pragma once
+
+namespace hyperdo {
+
+/// A sum of G² over 2 x 2 tables, with its distribution under independence given their margins.
+///
+/// A table with a small expected count adds the exact first three cumulants of its G², from the
+/// hypergeometric distribution. Any other adds those of a chi-squared variable with Williams's
+/// correction. The p-value is the tail of the shifted, scaled chi-squared that matches the sums.
+class GSquared {
+ public:
+  /// Adds the table with the rows (a, b) and (c, d).
+  void add(double a, double b, double c, double d);
+
+  double statistic() const { return statistic_; }
+  double log_p_value() const;
+
+ private:
+  struct Margins;
+
+  void add_sparse(const Margins& margins, double observed);
+  void add_dense(const Margins& margins, double observed);
+
+  double statistic_ = 0;
+  double mean_ = 0;
+  double variance_ = 0;
+  double third_cumulant_ = 0;
+  /// The log of the chance that every table is as extreme as it is, which the p-value cannot be
+  /// below. It matters where a few tiny tables make the distribution too lumpy for a smooth tail.
+  double log_floor_ = 0;
+};
+
+}  // namespace hyperdo

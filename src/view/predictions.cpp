@@ -1,0 +1,165 @@
+#include "hyperdo/view/predictions.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "io/disk.hpp"
+#include "view/json.hpp"
+#include "view/words.hpp"
+
+namespace hyperdo {
+namespace {
+
+/// Signed numbers, and bare signs such as a test's "+" and "-", are no formulas.
+bool could_be_formula(std::string_view text) {
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  if (start == std::string_view::npos) return false;
+  if (text[start] == '=' || text[start] == '@') return true;
+  if (text[start] != '+' && text[start] != '-') return false;
+  if (text.find_first_not_of("+-") == std::string_view::npos) return false;
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto read = std::from_chars(text.data() + start + 1, end, number);
+  return read.ptr != end || !std::isfinite(number);
+}
+
+std::string csv_text(std::string_view text) {
+  const std::string guard = could_be_formula(text) ? "'" : "";
+  const bool is_padded = text.starts_with(' ') || text.ends_with(' ');
+  if (!is_padded && text.find_first_of(",;\t\"\r\n") == std::string_view::npos) {
+    return guard + std::string(text);
+  }
+  std::string quoted = '"' + guard;
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+/// For each column of states, `spell` of each.
+template <class Spell>
+std::vector<std::vector<std::string>> spelled_states(const Model& model, const Predictions& chunk,
+                                                     Spell spell) {
+  std::vector<std::vector<std::string>> spelled(chunk.columns.size());
+  for (std::size_t i = 0; i < spelled.size(); ++i) {
+    if (const auto variable = chunk.columns[i].variable) {
+      for (const std::string& state : model.states(*variable)) spelled[i].push_back(spell(state));
+    }
+  }
+  return spelled;
+}
+
+std::string csv_lines(const Model& model, const Predictions& chunk) {
+  const auto states = spelled_states(model, chunk, csv_text);
+  std::string lines;
+  std::array<char, 32> digits{};
+  for (std::size_t row = 0; row < chunk.size; ++row) {
+    for (std::size_t i = 0; i < chunk.columns.size(); ++i) {
+      const PredictedColumn& column = chunk.columns[i];
+      if (column.variable) {
+        if (column.states[row] != kMissingCode) lines += states[i][column.states[row]];
+      } else if (!std::isnan(column.numbers[row])) {
+        const auto written = std::to_chars(digits.data(), digits.data() + digits.size(),
+                                           column.numbers[row], std::chars_format::general, 10);
+        lines.append(digits.data(), written.ptr);
+      }
+      lines += ',';
+    }
+    lines.back() = '\n';
+  }
+  lines.pop_back();
+  return lines;
+}
+
+std::string json_lines(const Model& model, const Predictions& chunk) {
+  const auto states = spelled_states(model, chunk, view::json::string);
+  std::string lines;
+  for (std::size_t row = 0; row < chunk.size; ++row) {
+    if (row > 0) lines += ",\n";
+    lines += view::json::object(chunk.columns.size(), [&](std::size_t i) -> view::json::Member {
+      const PredictedColumn& column = chunk.columns[i];
+      if (!column.variable) return {column.name, view::json::number(column.numbers[row])};
+      const Code state = column.states[row];
+      return {column.name, state == kMissingCode ? "null" : states[i][state]};
+    });
+  }
+  return lines;
+}
+
+}  // namespace
+
+PredictionSummary predict_as_csv(const Engine& engine, const DataSource& data,
+                                 const PredictOptions& options, const LineSink& write) {
+  std::vector<std::string> header;
+  return predict(engine, data, options, [&](const Predictions& chunk) {
+    if (header.empty()) {
+      for (const PredictedColumn& column : chunk.columns) header.push_back(csv_text(column.name));
+      write(view::joined(header, ","));
+    }
+    write(csv_lines(engine.model(), chunk));
+  });
+}
+
+PredictionSummary predict_as_json(const Engine& engine, const DataSource& data,
+                                  const PredictOptions& options, const LineSink& write) {
+  std::string held;  // Whether it ends in a comma is known only when more comes.
+  PredictionSummary summary = predict(engine, data, options, [&](const Predictions& chunk) {
+    write(held.empty() ? R"({"predictions": [)" : held + ',');
+    held = json_lines(engine.model(), chunk);
+  });
+  write(held + "\n], " + to_json(engine.model(), summary).substr(1));
+  return summary;
+}
+
+PredictionSummary save_predictions(const Engine& engine, const DataSource& data,
+                                   const PredictOptions& options,
+                                   const std::filesystem::path& path) {
+  PredictionSummary summary;
+  const auto produce = [&](const ByteSink& write) {
+    summary = predict_as_csv(engine, data, options, [&](std::string_view lines) {
+      write(lines);
+      write("\n");
+    });
+  };
+  write_file(path, produce, path.extension() == ".gz", options.query.progress);
+  return summary;
+}
+
+std::vector<std::string> notices(const Model& model, const PredictionSummary& summary) {
+  std::vector<std::string> found;
+  if (!summary.unobserved.empty()) {
+    found.push_back("taken as unobserved, since the data has no such column: " +
+                    listed(model.graph().names(), summary.unobserved));
+  }
+  if (summary.impossible.count > 0) {
+    found.push_back(fmt::format(
+        "the model gives probability zero to {}, starting at row {}; the log-likelihood there is "
+        "-inf, and nothing is inferred from cells that contradict each other",
+        view::counted(summary.impossible.count, "row"), summary.impossible.first));
+  }
+  if (summary.unsupported.count > 0) {
+    found.push_back(fmt::format(
+        "no data support part of the answers for {}, starting at row {}: the fit never saw some "
+        "variable's parents in those states, so it rests on the prior or on extrapolation",
+        view::counted(summary.unsupported.count, "row"), summary.unsupported.first));
+  }
+  return found;
+}
+
+std::string to_text(const PredictionSummary& summary) {
+  return fmt::format("{}, total log-likelihood {:.4f}", view::counted(summary.rows, "row"),
+                     summary.log_likelihood);
+}
+
+std::string to_json(const Model& model, const PredictionSummary& summary) {
+  namespace json = view::json;
+  const auto name = [&](std::size_t i) { return json::string(model.name(summary.unobserved[i])); };
+  return json::object({{"rows", std::to_string(summary.rows)},
+                       {"log_likelihood", json::number(summary.log_likelihood)},
+                       {"impossible_rows", std::to_string(summary.impossible.count)},
+                       {"unsupported_rows", std::to_string(summary.unsupported.count)},
+                       {"unobserved", json::array(summary.unobserved.size(), name)}});
+}
+
+}  // namespace hyperdo
