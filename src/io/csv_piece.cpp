@@ -103,7 +103,7 @@ void CsvPiece::read(std::string_view text, const CsvPlan& plan) {
       fault = {lines, {}, ragged_message(cells.size(), plan.header)};
     }
   }
-  bytes = {text.data(), scanner.position()};
+  bytes = text.substr(0, scanner.position() - text.data());
 }
 
 }  // namespace hyperdo

@@ -51,6 +51,12 @@ inline const char* CsvScanner::Marks::next() {
   return mark;
 }
 
+inline const char* CsvScanner::Marks::next_quote(std::size_t& lines) {
+  const char* mark = next();
+  for (; mark != end && *mark != '"'; mark = next()) lines += *mark == '\n' ? 1 : 0;
+  return mark;
+}
+
 CsvScanner::CsvScanner(std::string_view text, char separator)
     : position_(text.data()), marks_{text.data(), text.data() + text.size(), separator} {
   marks_.bits = marks_in(marks_.block, marks_.end, separator);
@@ -72,9 +78,7 @@ CsvScanner::Found CsvScanner::next() {
     if (*mark == '"' && is_blank_between(start, mark)) {
       const char* closing = nullptr;
       while (closing == nullptr || (mark == closing + 1 && *mark == '"')) {
-        for (mark = marks.next(); mark != marks.end && *mark != '"'; mark = marks.next()) {
-          lines += *mark == '\n' ? 1 : 0;
-        }
+        mark = marks.next_quote(lines);
         if (mark == marks.end) return stop(Found::kOpenQuote);
         closing = mark;
         mark = marks.next();

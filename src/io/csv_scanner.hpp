@@ -36,6 +36,8 @@ class CsvScanner {
 
     /// `end` if there is none.
     const char* next();
+    /// The next quote or `end`. Adds the line feeds that it passes to `lines`.
+    const char* next_quote(std::size_t& lines);
   };
 
   const char* position_;
