@@ -177,14 +177,14 @@ class RecordReader {
 
     const double settings = setting_count(fit.parents, 0);
     for (const double index : amounts(*unseen)) {
-      require(index < settings && settings <= kMostUnseenListed &&
+      require(index < settings && lists_unseen(fit.method, settings) &&
                   (fit.unseen.empty() || index > static_cast<double>(fit.unseen.back())),
               *unseen, "increasing positions among the parents' configurations");
       fit.unseen.push_back(whole(index, *unseen));
     }
-    require(
-        settings > kMostUnseenListed || static_cast<double>(fit.unseen.size()) == fit.unseen_count,
-        *unseen_count, R"(the length of "unseen")");
+    require(!lists_unseen(fit.method, settings) ||
+                static_cast<double>(fit.unseen.size()) == fit.unseen_count,
+            *unseen_count, R"(the length of "unseen")");
     return fit;
   }
 

@@ -37,7 +37,7 @@ void find_unseen(const Design& design, ComponentId id, const Tally& tally, Compo
   double settings = 1;
   for (const std::size_t v : parents) settings *= static_cast<double>(component.sizes[v]);
   fit.unseen_count = std::min(settings, 1e308) - static_cast<double>(seen.size);
-  if (fit.unseen_count == 0 || settings > kMostUnseenListed) return;
+  if (fit.unseen_count == 0 || !lists_unseen(fit.method, settings)) return;
   std::vector<bool> is_seen(static_cast<std::size_t>(settings));
   for (std::size_t row = 0; row < seen.size; ++row) {
     std::size_t index = 0;

@@ -83,7 +83,8 @@ def test_the_best_explanation_is_not_the_marginal_modes(hyperdo, write_model, hy
 def test_a_huge_grid_is_refused_with_its_size(hyperdo, write_grid):
     message = hyperdo.error(3, "query", write_grid(40), "--memory-limit", "2GB")
     assert "2 GB" in message
-    assert "--memory-limit" in message
+    assert "fewer variables" in message
+    assert "--memory-limit" in hyperdo.error(3, "query", write_grid(14), "--memory-limit", "10kB")
 
 
 def test_a_mistyped_state_gets_the_choices_and_a_suggestion(hyperdo, write_model):

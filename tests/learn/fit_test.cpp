@@ -298,6 +298,15 @@ TEST(Fit, ALargeComponentIsExactIfSparseAndPseudoIfDense) {
   EXPECT_THAT([&] { fitted(dense, data); }, fails_with<LimitError>("--max-order"));
 }
 
+TEST(Fit, AQueryOnAHugeTableFromFewRowsReportsItsGap) {
+  std::string tail = "x1";
+  for (int v = 2; v < 18; ++v) tail += fmt::format(", x{}", v);
+  const Model model = fitted(tail + " => x0", ring_rows(18, 100));
+  const auto gaps = data_gaps(Engine(model), std::vector{model.id("x0")}, {});
+  ASSERT_EQ(gaps.size(), 1);
+  EXPECT_GT(gaps[0].probability, 0.9);
+}
+
 TEST(Fit, ThePriorDoesNotDependOnTheOrderOfStates) {
   const Dataset data = letters("abc", {{"000", 3}, {"011", 1}, {"110", 2}});
   const Model first = fitted("a => c; b => c", data, {});

@@ -24,11 +24,15 @@ struct ComponentFit {
   /// How many settings of the parents no row shows together with a member that was not intervened
   /// on. Zero if a parent is hidden.
   double unseen_count = 0;
-  /// Which, as increasing row-major indices over the parents. Empty if the parents have more than
-  /// kMostUnseenListed settings.
+  /// Which, as increasing row-major indices over the parents. Empty unless `lists_unseen`.
   std::vector<std::uint64_t> unseen = {};
 };
-inline constexpr std::size_t kMostUnseenListed = 100'000;
+
+/// A full table's are always listed, as it has only the prior there. Other components extrapolate,
+/// and may have far more settings of the parents than table entries.
+constexpr bool lists_unseen(FitMethod method, double parent_settings) {
+  return method == FitMethod::kClosedForm || parent_settings <= 100'000;
+}
 
 /// The interaction of some variables: log odds for one, log odds ratios for two, logs of ratios of
 /// those for three, and so on. Each is against the first states, with other variables at theirs.
