@@ -24,7 +24,8 @@ Estimate closed_form(const FittedComponent& component, Tables counts, double pri
 }
 
 /// Minimises along the whitened directions alone. Returns the slope left, in their units.
-double minimise_whitened(const Differentiable& function, const Whitening& whitening,
+double minimise_whitened(const Differentiable& function,
+                         std::span<const std::vector<double>> whitening,
                          std::vector<double>& parameters) {
   const std::vector<double> origin = parameters;
   std::vector<double> gradient(origin.size());
@@ -84,14 +85,15 @@ double log_posterior(const FittedComponent& component, const Objective& objectiv
   double value = objective.evaluate(logs, residuals);
   component.terms->project(residuals, gradient);
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    value -= prior * parameters[i] * parameters[i] / 2;
-    gradient[i] -= prior * parameters[i];
+    const double pull = prior * component.terms->precisions()[i] * parameters[i];
+    value -= pull * parameters[i] / 2;
+    gradient[i] -= pull;
   }
   return value;
 }
 
 Estimate maximise(const FittedComponent& component, const Statistics& statistics, double prior,
-                  const Estimate& start, const Whitening& whitening, const Progress& progress) {
+                  const Estimate& start, const Shortcuts& shortcuts, const Progress& progress) {
   if (component.method == FitMethod::kClosedForm)
     return closed_form(component, statistics.margins, prior);
   const double rows = statistics.total();
@@ -111,7 +113,8 @@ Estimate maximise(const FittedComponent& component, const Statistics& statistics
   };
 
   std::vector<double> parameters = start.parameters;
-  if (!whitening.empty() && minimise_whitened(loss, whitening, parameters) < 1e-2) {
+  if (!shortcuts.whitening.empty() &&
+      minimise_whitened(loss, shortcuts.whitening, parameters) < 1e-2) {
     return estimate_at(component, std::move(parameters));
   }
   std::vector<double> rough = parameters;
@@ -120,9 +123,10 @@ Estimate maximise(const FittedComponent& component, const Statistics& statistics
     minimise(loss, rough, std::min(1e-4 * rows, 1e-2));
     parameters = rough;
   }
-  const double slope = minimise(loss, parameters, finest);
+  const double slope = minimise(loss, parameters, std::max(finest, shortcuts.slack));
   Estimate estimate = estimate_at(component, std::move(parameters));
-  estimate.converged = slope <= enough * std::sqrt(static_cast<double>(rough.size()));
+  estimate.converged =
+      slope <= std::max(shortcuts.slack, enough * std::sqrt(static_cast<double>(rough.size())));
   for (std::size_t i = 0; prior == 0 && i < rough.size(); ++i) {
     estimate.diverges |= std::abs(estimate.parameters[i] - rough[i]) > 0.2;
   }

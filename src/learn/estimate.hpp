@@ -27,8 +27,7 @@ Estimate uniform_estimate(const FittedComponent& component);
 Tables logs_of(const FittedComponent& component, const Estimate& estimate);
 
 /// The prior of a closed form is `prior` rows spread evenly over its table: the count for each
-/// cell. Otherwise each coefficient is normal with variance 1 / `prior`, which pulls towards the
-/// uniform distribution as that many rows would when close to it.
+/// cell. Otherwise the coefficients are normal, with `prior` times the terms' precisions.
 inline double pseudo_count(double prior, const std::vector<double>& table) {
   return prior / static_cast<double>(table.size());
 }
@@ -40,8 +39,15 @@ double log_posterior(const FittedComponent& component, const Objective& objectiv
 /// Directions in the parameters along which the log posterior has unit curvature.
 using Whitening = std::vector<std::vector<double>>;
 
-/// Maximises the posterior. With `whitening` from a fit to like data, it takes few steps.
+struct Shortcuts {
+  /// From a fit to like data; with it, few steps are needed.
+  std::span<const std::vector<double>> whitening = {};
+  /// A slope, in rows, that is small enough.
+  double slack = 0;
+};
+
+/// Maximises the posterior.
 Estimate maximise(const FittedComponent& component, const Statistics& statistics, double prior,
-                  const Estimate& start, const Whitening& whitening, const Progress& progress);
+                  const Estimate& start, const Shortcuts& shortcuts, const Progress& progress);
 
 }  // namespace hyperdo

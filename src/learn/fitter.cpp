@@ -108,33 +108,40 @@ Solution Fitter::solve(double prior, std::vector<Estimate> start, const Progress
   const bool is_one_fit = !expectation_ && complete_.size() == 1;
   const Progress inner =
       is_one_fit ? progress : [&](std::string_view, double) { reporter.report(done); };
-  const auto maximise_all = [&](std::span<const Statistics> statistics) {
+  const auto maximise_all = [&](std::span<const Statistics> statistics, double slack) {
     for (std::size_t i = 0; i < statistics.size(); ++i) {
       if (!expectation_) done = static_cast<double>(i) / static_cast<double>(statistics.size());
       reporter.report(done);
-      solution.estimates[i] =
-          maximise(design_.components[i], statistics[i], prior, solution.estimates[i],
-                   whitenings.empty() ? Whitening() : whitenings[i], inner);
+      Shortcuts shortcuts{.slack = slack};
+      if (!whitenings.empty()) shortcuts.whitening = whitenings[i];
+      solution.estimates[i] = maximise(design_.components[i], statistics[i], prior,
+                                       solution.estimates[i], shortcuts, inner);
     }
   };
   if (!expectation_) {
-    maximise_all(complete_);
+    maximise_all(complete_, 0);
     return solution;
   }
 
   std::vector<Statistics> expected = statistics(solution.estimates);
   double rows = 0;
   for (const Statistics& component : expected) rows = std::max(rows, component.total());
+  // An M-step need be no more exact than the counts that it is given.
+  const bool is_closed = std::ranges::all_of(
+      design_.components,
+      [](const FittedComponent& component) { return component.method == FitMethod::kClosedForm; });
+  double slack = is_closed ? 0 : 1e-3 * rows;
   for (solution.em_converged = false;
        !solution.em_converged && solution.em_iterations < max_iterations_;) {
-    maximise_all(expected);
+    maximise_all(expected, slack);
     const std::vector<Statistics> before = std::exchange(expected, statistics(solution.estimates));
     const double change = largest_change(before, expected);
     ++solution.em_iterations;
-    solution.em_converged = change <= tolerance_ * rows;
+    solution.em_converged = std::max(change, slack) <= tolerance_ * rows;
+    slack = std::min(slack, change / 2);
     done = std::max(
         done, static_cast<double>(solution.em_iterations) / static_cast<double>(max_iterations_));
-    if (!solution.em_converged)
+    if (change > tolerance_ * rows)
       done = std::max(done, std::log(change / rows) / std::log(tolerance_));
   }
   return solution;

@@ -48,6 +48,11 @@ Terms::Terms(std::vector<std::size_t> sizes, std::size_t first_member,
       }
     }
   }
+  for (const Block& block : blocks_) {
+    double precision = 1;
+    for (const std::size_t v : block.variables) precision *= static_cast<double>(sizes_[v]) / 2;
+    precisions_.resize(block.first + block.size, precision);
+  }
   std::ranges::stable_sort(blocks_, {}, [](const Block& block) { return block.variables.size(); });
 }
 

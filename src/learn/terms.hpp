@@ -31,6 +31,10 @@ class Terms {
   std::size_t size() const { return size_; }
   std::span<const Block> blocks() const { return blocks_; }
 
+  /// Independent normal parameters with these precisions give every log odds a standard deviation
+  /// of 2, every log odds ratio one of 4, and so on, however many states there are.
+  std::span<const double> precisions() const { return precisions_; }
+
   /// The log potentials, one for each scope.
   void log_tables(std::span<const double> parameters, Tables& logs) const;
   /// The transpose of `log_tables`, which turns derivatives by log potentials into derivatives by
@@ -62,6 +66,7 @@ class Terms {
   std::vector<std::vector<double>> contrast_scales_;
   std::vector<std::vector<Cell>> cells_;
   std::vector<Block> blocks_;
+  std::vector<double> precisions_;
   std::size_t size_ = 0;
 };
 
