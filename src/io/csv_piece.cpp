@@ -93,8 +93,8 @@ void CsvPiece::read(std::string_view text, const CsvPlan& plan) {
     } else if (found != CsvScanner::Found::kRecord) {
       break;
     } else if (is_blank_row(cells)) {
-      // It is an observation of nothing only if it has the shape of one, and needs no weight.
-      if (plan.weight_cell || !fits_header(cells, plan.header)) continue;
+      // Only in a table of one column is this how a missing cell is written.
+      if (plan.header.names.size() > 1 || !fits_header(cells, plan.header)) continue;
       codes.resize(++rows * plan.columns.size(), kMissingCode);
       ++blank_rows;
     } else if (fits_header(cells, plan.header)) {

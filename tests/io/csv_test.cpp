@@ -86,9 +86,8 @@ TEST(Csv, KeepsOddStates) {
               ElementsAre("None (0, 5]", "C# é & <b>", "007 say \"hi\""));
 }
 
-TEST(Csv, KeepsRowsWithOnlyMissingCells) {
-  EXPECT_THAT(csv_rows("a,b\n,\nx,1\n,\ny,2\nNA,NA\n,\n"),
-              ElementsAre("- -", "x 1", "- -", "y 2", "- -"));
+TEST(Csv, TellsBlankRowsFromMissingCells) {
+  EXPECT_THAT(csv_rows("a,b\n,\nx,1\n,\ny,2\nNA,NA\n,\n"), ElementsAre("x 1", "y 2", "- -"));
   EXPECT_THAT(csv_rows("a\r\nx\r\n\r\ny\r\n\"\"\r\n\r\n", only_a()),
               ElementsAre("x", "-", "y", "-"));
   EXPECT_THAT(csv_rows("a,n\nx,1\n,\ny,2\n", weighted_a()), ElementsAre("x *1", "y *2"));
