@@ -14,7 +14,7 @@
 namespace hyperdo {
 namespace {
 
-constexpr std::size_t kFrameChunkRows = 8192;
+constexpr std::size_t kFrameChunkRows = 32768;
 
 [[noreturn]] void fail_in_row(std::size_t row, std::string_view column, const InputError& error) {
   throw InputError(fmt::format("row {}, column '{}': {}", row + 1, column, error.what()));

@@ -152,6 +152,7 @@ void Counter::add_by_hashing(const Rows& chunk, std::span<const double> weights)
   std::array<std::uint64_t, kBlockRows> word;
   std::array<std::uint32_t, kBlockRows> hashes;
   const std::size_t words = key_words_;
+  const std::size_t known = totals_.size();
   std::vector<std::uint64_t> keys(std::min(kBlockRows, chunk.size) * words);
   for (std::size_t first = 0; first < chunk.size; first += kBlockRows) {
     const std::size_t size = std::min(kBlockRows, chunk.size - first);
@@ -169,7 +170,10 @@ void Counter::add_by_hashing(const Rows& chunk, std::span<const double> weights)
       }
       for (std::size_t row = 0; row < size; ++row) keys[row * words + index] = word[row];
     }
-    make_room(size);
+    // Growing step by step would cost more than the counting, so room follows the rate of new keys.
+    const std::size_t expected =
+        first == kBlockRows ? (totals_.size() - known) * (chunk.size / kBlockRows) / 2 : 0;
+    make_room(std::max(size, expected));
     for (std::size_t row = 0; row < size; ++row) {
       hashes[row] = hash_of({&keys[row * key_words_], key_words_});
       __builtin_prefetch(&slots_[hashes[row] & (slots_.size() - 1)]);
