@@ -43,4 +43,4 @@ resamples <- function() {
   list(taken, as.vector(aperm(fitted)) / sum(counts))
 }
 
-for (line in get(arguments[1])()) cat(sprintf("%.17g", line), "\n")
+for (line in get(arguments[1])()) cat(sprintf("%.17g", replace(line, is.na(line), NaN)), "\n")

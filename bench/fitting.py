@@ -117,8 +117,9 @@ def agrum_em(start: hd.Model, frame: pd.DataFrame, iterations: int) -> tuple[flo
     learner.EMsetMaxIter(iterations)
     seconds, fitted = timed(learner.learnParameters, network)
     assert learner.EMnbrIterations() == iterations, "pyAgrum stopped early"
-    tables = [(t, h, fitted.cpt(h[0]).toarray()) for t, h in start.graph.hyperedges]
-    return seconds, hd.Model(start.variables, tables)
+    tables = [fitted.cpt(name) for name in start.variables]
+    potentials = [(table.names[:0:-1], table.names[:1], table.toarray()) for table in tables]
+    return seconds, hd.Model(start.variables, potentials)
 
 
 def missing() -> None:
