@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import median
@@ -128,22 +129,27 @@ def missing() -> None:
     frame = labelled(truth, codes.mask(np.random.default_rng(2).random(codes.shape) < 0.2, -1))
     few = frame.head(100)
     # The starts differ, so the test is that pyAgrum's EM stays where ours has converged.
-    converged = hd.fit(truth, few, prior=0)
+    converged = hd.Model(truth.variables, hd.fit(truth, few, prior=0).potentials)
     kept = agrum_em(converged, few, 1)[1]
     require_agreement([converged.log_likelihood(few)], [kept.log_likelihood(few)], 1e-3)
 
-    # The difference leaves pyAgrum's set-up out. Ours is in, with the summary's standard errors.
-    start = hd.fit(truth, frame)
-    steps = [agrum_em(start, few, 3)[0] - agrum_em(start, few, 1)[0] for _ in range(REPEATS)]
+    def our_em(iterations: int) -> float:
+        with warnings.catch_warnings(action="ignore", category=hd.ConvergenceWarning):
+            seconds, model = timed(hd.fit, truth, frame, prior=0, max_iterations=iterations)
+        assert model.fit_summary.em_iterations == iterations, "hyperdo stopped early"
+        return seconds
+
+    # On both sides, a difference between two runs leaves out the work before and after EM.
+    whole, fitted = timed(hd.fit, truth, frame)
+    ours = median(our_em(12) - our_em(2) for _ in range(REPEATS)) / 10 / len(frame)
+    steps = (agrum_em(fitted, few, 3)[0] - agrum_em(fitted, few, 1)[0] for _ in range(REPEATS))
     theirs = median(steps) / 2 / len(few)
-    iterations = hd.fit(truth, frame, prior=0).fit_summary.em_iterations
-    whole = median_seconds(hd.fit, truth, frame, prior=0)
     header(
         "EM on alarm, 20% of cells missing; pyAgrum has 100 of the 10,000 rows",
-        *("Iterations", "Whole fit, ms", "hyperdo / pyAgrum, µs for a row and iteration"),
+        *("hyperdo / pyAgrum, µs for a row and iteration", "One default fit, ms", "Its iterations"),
     )
-    ours = whole / iterations / len(frame)
-    row(str(iterations), figure(1e3 * whole), versus(1e3 * ours, 1e3 * theirs))
+    iterations = str(fitted.fit_summary.em_iterations)
+    row(versus(1e3 * ours, 1e3 * theirs), figure(1e3 * whole), iterations)
 
 
 def court() -> None:

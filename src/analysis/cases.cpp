@@ -51,7 +51,7 @@ Cases::Cases(const Model& model, const DataSource& source, const PredictOptions&
 
 void Cases::for_each_chunk(
     const std::function<void(const Rows&, const std::vector<CaseGroup>&)>& visit) const {
-  std::size_t states = 0;
+  std::size_t states = 1;  // One for the log-likelihood.
   for (VertexId v; v < model_.variable_count(); ++v) states += model_.state_count(v);
   const std::size_t most_rows = std::max<std::size_t>(256, kCellsAtATime / states);
   std::size_t done = 0;
