@@ -2,20 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace hyperdo {
 namespace {
 
-/// The rows over `family_columns` that show all parents and some member that responds.
+/// The rows over `family_columns` that show all parents and some member that responds. Every row
+/// counts as showing a hidden variable.
 std::vector<double> informative_weights(const Design& design, const FittedComponent& component,
-                                        const Rows& family) {
+                                        const std::vector<bool>& is_hidden, const Rows& family) {
   std::vector<double> weights(family.size);
   for (std::size_t row = 0; row < family.size; ++row) {
     const std::vector<bool>& responds = component.responds[design.regime_of(family, row)];
     for (std::size_t v = 0; v < responds.size(); ++v) {
-      const bool is_seen = family.columns[v][row] != kMissingCode;
+      const bool is_seen = is_hidden[v] || family.columns[v][row] != kMissingCode;
       if (v < component.first_member && !is_seen) break;
       if (responds[v] && is_seen) weights[row] = 1;
     }
@@ -23,29 +23,55 @@ std::vector<double> informative_weights(const Design& design, const FittedCompon
   return weights;
 }
 
-void find_unseen(const Design& design, ComponentId id, const Tally& tally, ComponentFit& fit) {
+/// A setting of the observed parents is seen, or not, with all settings of the hidden ones.
+void find_unseen(const Design& design, ComponentId id, const Tally& tally,
+                 const std::vector<VertexId>& hidden, ComponentFit& fit) {
   const FittedComponent& component = design.components[id];
-  std::vector<std::size_t> parents(component.first_member);
-  std::iota(parents.begin(), parents.end(), 0);
-  Counter counter(parents);
+  std::vector<bool> is_hidden(component.variables.size());
+  for (std::size_t v = 0; v < is_hidden.size(); ++v) {
+    is_hidden[v] = std::ranges::count(hidden, component.variables[v]) > 0;
+  }
+  std::vector<std::size_t> observed;
+  std::vector<std::size_t> unobserved;
+  for (std::size_t v = 0; v < component.first_member; ++v) {
+    (is_hidden[v] ? unobserved : observed).push_back(v);
+  }
+  Counter counter(observed);
   const auto columns = family_columns(design.uniform.graph(), id, design.regimes.size() > 1);
   for (const Rows& family : {tally.families[id], count(tally.incomplete, columns)}) {
-    if (family.size > 0) counter.add(family, informative_weights(design, component, family));
+    if (family.size == 0) continue;
+    counter.add(family, informative_weights(design, component, is_hidden, family));
   }
   const Rows seen = std::move(counter).finish();
 
   double settings = 1;
-  for (const std::size_t v : parents) settings *= static_cast<double>(component.sizes[v]);
-  fit.unseen_count = std::min(settings, 1e308) - static_cast<double>(seen.size);
+  auto covered = static_cast<double>(seen.size);
+  for (const std::size_t v : observed) settings *= static_cast<double>(component.sizes[v]);
+  for (const std::size_t v : unobserved) {
+    settings *= static_cast<double>(component.sizes[v]);
+    covered *= static_cast<double>(component.sizes[v]);
+  }
+  fit.unseen_count = std::min(settings, 1e308) - std::min(covered, 1e308);
   if (fit.unseen_count == 0 || !lists_unseen(fit.method, settings)) return;
+  std::vector<std::size_t> strides(component.first_member, 1);
+  for (std::size_t v = strides.size(); v > 1; --v) {
+    strides[v - 2] = strides[v - 1] * component.sizes[v - 1];
+  }
+  // Flagged with the hidden parents in their first states.
   std::vector<bool> is_seen(static_cast<std::size_t>(settings));
   for (std::size_t row = 0; row < seen.size; ++row) {
     std::size_t index = 0;
-    for (const std::size_t v : parents) index = index * component.sizes[v] + seen.columns[v][row];
+    for (std::size_t i = 0; i < observed.size(); ++i) {
+      index += strides[observed[i]] * seen.columns[i][row];
+    }
     is_seen[index] = true;
   }
   for (std::size_t index = 0; index < is_seen.size(); ++index) {
-    if (!is_seen[index]) fit.unseen.push_back(index);
+    std::size_t flagged = index;
+    for (const std::size_t v : unobserved) {
+      flagged -= index / strides[v] % component.sizes[v] * strides[v];
+    }
+    if (!is_seen[flagged]) fit.unseen.push_back(index);
   }
 }
 
@@ -97,10 +123,7 @@ FitRecord describe_data(const Design& design, const FitData& data, std::vector<V
     const auto parents = component.parents();
     record.components.push_back(
         {{members.begin(), members.end()}, {parents.begin(), parents.end()}, component.method});
-    if (std::ranges::find_first_of(component.variables, record.hidden) ==
-        component.variables.end()) {
-      find_unseen(design, id, data.tally, record.components.back());
-    }
+    find_unseen(design, id, data.tally, record.hidden, record.components.back());
   }
   return record;
 }

@@ -110,6 +110,18 @@ def test_an_answer_says_where_it_has_no_data(hyperdo, tmp_path):
     assert "No data" not in hyperdo.text("query", model, "B", "--do", "A=0")
 
 
+@pytest.mark.parametrize("edges", ["A -> B <- U", "U -> B <- A", "A -> U -> B"])
+def test_a_hidden_variable_hides_no_gap(hyperdo, tmp_path, edges):
+    (tmp_path / "data.csv").write_text("A,B\n0,0\n0,1\n2,0\n2,1\n")
+    model = tmp_path / "model.json"
+    structure = f"{edges}; hidden U; U: p, q; A: 0, 1, 2"
+    hyperdo.text("fit", structure, tmp_path / "data.csv", "-o", model)
+    (gap,) = hyperdo.json("query", model, "B", "--do", "A=1")["data_gaps"]
+    assert (gap["probability"], gap["example"]["A"]) == (pytest.approx(1), "1")
+    for state in (0, 2):
+        assert hyperdo.json("query", model, "B", "--do", f"A={state}")["data_gaps"] == []
+
+
 def test_a_kept_file_is_still_read_and_written(hyperdo, tmp_path):
     hyperdo.text("convert", KEPT, tmp_path / "copy.json")
     assert json.loads((tmp_path / "copy.json").read_text()) == json.loads(KEPT.read_text())

@@ -22,7 +22,7 @@ struct ComponentFit {
   /// With no prior: the likelihood has its maximum where some probability is zero.
   bool on_boundary = false;
   /// How many settings of the parents no row shows together with a member that was not intervened
-  /// on. Zero if a parent is hidden.
+  /// on. Every row counts as showing all states of a hidden variable.
   double unseen_count = 0;
   /// Which, as increasing row-major indices over the parents. Empty unless `lists_unseen`.
   std::vector<std::uint64_t> unseen = {};
