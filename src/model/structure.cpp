@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "hyperdo/model/fit_record.hpp"
+
 namespace hyperdo {
 
 Structure structure_of(const Model& model) {
@@ -12,6 +14,7 @@ Structure structure_of(const Model& model) {
   for (const VertexId variable : all_variables(model)) {
     said.states.emplace_back(model.states(variable).begin(), model.states(variable).end());
   }
+  if (model.fit_record() != nullptr) said.hidden = model.fit_record()->hidden;
   return Structure(std::move(said));
 }
 

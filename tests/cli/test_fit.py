@@ -122,6 +122,15 @@ def test_a_hidden_variable_hides_no_gap(hyperdo, tmp_path, edges):
         assert hyperdo.json("query", model, "B", "--do", f"A={state}")["data_gaps"] == []
 
 
+def test_a_fitted_model_brings_its_hidden_variables(hyperdo, tmp_path):
+    table, model = tmp_path / "data.csv", tmp_path / "model.json"
+    table.write_text("A,B\n" + "0,0\n1,1\n" * 50)
+    hyperdo.text("fit", "hidden U; U: p, q; A <- U -> B", table, "-o", model)
+    again = hyperdo.json("fit", model, table)
+    assert again["hidden"] == ["U"]
+    assert again["log_likelihood"] == pytest.approx(100 * math.log(0.5), abs=0.01)
+
+
 def test_a_kept_file_is_still_read_and_written(hyperdo, tmp_path):
     hyperdo.text("convert", KEPT, tmp_path / "copy.json")
     assert json.loads((tmp_path / "copy.json").read_text()) == json.loads(KEPT.read_text())

@@ -5,7 +5,7 @@
 
 namespace hyperdo {
 
-/// The model's hyperedges and states, without the numbers.
+/// The model's hyperedges and states, without the numbers. What its fit hid stays hidden.
 Structure structure_of(const Model& model);
 
 }  // namespace hyperdo
