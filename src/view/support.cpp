@@ -15,9 +15,12 @@ std::string gap_note(const NamedGap& gap) {
   const auto parent = [&](std::size_t i) {
     return symbol(gap.example[i].first) + "=" + symbol(gap.example[i].second);
   };
-  return fmt::format("  {}{} given parents such as {} (probability {} here)",
-                     gap.row ? fmt::format("row {}: ", *gap.row + 1) : "",
-                     joined(first_words(gap.variables.size(), kMostNames, member)),
+  const std::string row = gap.row ? fmt::format("row {}: ", *gap.row + 1) : "";
+  const std::string members = joined(first_words(gap.variables.size(), kMostNames, member));
+  if (gap.example.empty()) {
+    return fmt::format("  {}{}, missing or intervened on in every row", row, members);
+  }
+  return fmt::format("  {}{} given parents such as {} (probability {} here)", row, members,
                      joined(first_words(gap.example.size(), kMostNames, parent)),
                      format_probability(gap.probability));
 }

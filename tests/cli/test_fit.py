@@ -131,6 +131,13 @@ def test_a_fitted_model_brings_its_hidden_variables(hyperdo, tmp_path):
     assert again["log_likelihood"] == pytest.approx(100 * math.log(0.5), abs=0.01)
 
 
+def test_a_gap_without_parents_names_its_cause(hyperdo, tmp_path):
+    table, model = tmp_path / "trial.csv", tmp_path / "model.json"
+    table.write_text("A,B,set\n0,0,A\n1,1,A\n")
+    hyperdo.text("fit", "A -> B", table, "--intervened", "set", "-o", model)
+    assert "A, missing or intervened on in every row" in hyperdo.text("query", model, "B")
+
+
 def test_a_kept_file_is_still_read_and_written(hyperdo, tmp_path):
     hyperdo.text("convert", KEPT, tmp_path / "copy.json")
     assert json.loads((tmp_path / "copy.json").read_text()) == json.loads(KEPT.read_text())
