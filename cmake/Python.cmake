@@ -27,3 +27,4 @@ nanobind_add_stub(_core_stub MODULE _core OUTPUT ${extension_folder}/_core.pyi
 
 install(TARGETS _core LIBRARY DESTINATION hyperdo COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES ${extension_folder}/_core.pyi DESTINATION hyperdo COMPONENT python EXCLUDE_FROM_ALL)
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)

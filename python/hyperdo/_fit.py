@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import warnings
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import _core
+from ._cluster import Settings, counts_of, is_dask_frame, resampler
 from ._data import Data, to_source
 from ._errors import ConvergenceWarning, InputError
 from ._fit_summary import parsed
 from ._labels import Label, Labels
 from ._model import Model
 from ._structure_base import StructureLike
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 def fit(
@@ -24,6 +28,7 @@ def fit(
     intervened: Label = None,
     estimator: Literal["auto", "exact", "pseudo"] = "auto",
     bootstrap: int = 0,
+    executor: Executor | None = None,
     restarts: int = 10,
     seed: int = 0,
     max_iterations: int = 2000,
@@ -37,14 +42,16 @@ def fit(
     `prior` is the weight of a weak prior, in rows; 0 is maximum likelihood. `max_order` is the
     most variables in one interaction. `weight` names a column of counts, and `intervened` one that
     names each row's intervened variables. `bootstrap` resamples are fitted too, so that queries can
-    have intervals.
+    have intervals; an `executor` shares them out. A Dask frame is reduced to counts where it is.
 
     Missing cells and hidden variables are handled by EM, which `max_iterations` and `tolerance`
     stop; with hidden variables it has `restarts` random starts. A fit that stops early gives a
     ConvergenceWarning. `separator`, `encoding` and `missing` say how to read the table.
     """
+    if is_dask_frame(data):
+        data, weight = counts_of(data, structure, weight, intervened)
     source = to_source(data, separator=separator, encoding=encoding, missing=missing)
-    options = _core.FitOptions(
+    settings = Settings(
         prior,
         max_order,
         weight,
@@ -56,7 +63,8 @@ def fit(
         max_iterations,
         tolerance,
     )
-    native, converged = _core.fit(structure, source, options)
+    resample = None if executor is None else resampler(executor, structure, settings)
+    native, converged = _core.fit(structure, source, _core.FitOptions(*settings), 0, resample)
     if not converged:
         message = "the fit did not converge; raise max_iterations or the prior"
         warnings.warn(message, ConvergenceWarning, stacklevel=2)

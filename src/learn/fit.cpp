@@ -138,8 +138,7 @@ Model fit_all(const Structure& structure, const DataSource& data, const FitOptio
     add_deviance(design, read, record);
   }
   if (options.bootstrap > 0) {
-    record.resamples =
-        fit_resamples(design, *read.distinct, solution, uncertainty.whitenings, options);
+    record.resamples = fit_resamples(design, read, solution, uncertainty.whitenings, options);
     add_bootstrap_errors(design, record);
   }
   blank_unseen_terms(design.uniform, record);

@@ -72,7 +72,9 @@ Fitter::Fitter(const Design& design, const Tally& tally, const FitOptions& optio
     const Rows& family = tally.families[complete_.size()];
     complete_.emplace_back(component).add(design, component, family);
   }
-  if (tally.incomplete.size > 0) expectation_ = expectation_of(design, tally.incomplete, progress);
+  if (tally.incomplete.size == 0) return;
+  expectation_ = expectation_of(design, tally.incomplete, progress);
+  vanishing_ = 1e-12 * std::ranges::min(tally.incomplete.weights);
 }
 
 std::optional<double> Fitter::expectation_cycles() const {
@@ -81,7 +83,16 @@ std::optional<double> Fitter::expectation_cycles() const {
 
 std::vector<Statistics> Fitter::statistics(std::span<const Estimate> estimates) const {
   std::vector<Statistics> all = complete_;
-  if (expectation_) expectation_->add_to(tables_of(design_, estimates), all);
+  if (!expectation_) return all;
+  expectation_->add_to(tables_of(design_, estimates), all);
+  // With no prior such counts would sink below the range of doubles, where the engine is slower.
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (design_.components[i].method != FitMethod::kClosedForm) continue;
+    std::vector<double>& counts = all[i].margins[0];
+    for (std::size_t cell = 0; cell < counts.size(); ++cell) {
+      if (counts[cell] < vanishing_) counts[cell] = complete_[i].margins[0][cell];
+    }
+  }
   return all;
 }
 

@@ -46,6 +46,8 @@ class Fitter {
  private:
   const Design& design_;
   double tolerance_;
+  /// An expected count below this is on its way to zero.
+  double vanishing_ = 0;
   std::size_t max_iterations_;
   std::vector<Statistics> complete_;
   std::optional<Expectation> expectation_;

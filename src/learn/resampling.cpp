@@ -21,15 +21,24 @@ struct Stratum {
 };
 
 std::vector<Stratum> strata_of(const Design& design, const Rows& rows) {
-  std::map<std::vector<Code>, std::vector<std::size_t>> by_intervention;
-  std::vector<Code> key;
+  std::map<std::vector<std::size_t>, std::vector<std::size_t>> by_intervention;
+  std::vector<std::size_t> key;
   for (std::size_t row = 0; row < rows.size; ++row) {
-    key.assign(1, static_cast<Code>(design.regime_of(rows, row)));
-    for (const VertexId v : design.regimes[key[0]]) key.push_back(rows.columns[v][row]);
+    key.clear();
+    for (const VertexId v : design.regimes[design.regime_of(rows, row)])
+      key.insert(key.end(), {v, rows.columns[v][row]});
     by_intervention[key].push_back(row);
   }
+  // In a fixed order, resamples do not depend on how the rows were stored or read.
+  const auto earlier = [&](std::size_t a, std::size_t b) {
+    for (const std::vector<Code>& codes : rows.columns) {
+      if (codes[a] != codes[b]) return codes[a] < codes[b];
+    }
+    return false;
+  };
   std::vector<Stratum> strata;
-  for (const auto& [intervention, members] : by_intervention) {
+  for (auto& [intervention, members] : by_intervention) {
+    std::ranges::sort(members, earlier);
     std::vector<double> remaining(members.size() + 1);
     for (std::size_t i = members.size(); i-- > 0;)
       remaining[i] = remaining[i + 1] + rows.weights[members[i]];
@@ -63,6 +72,25 @@ std::vector<double> resampled_weights(const Rows& rows, std::span<const Stratum>
   return weights;
 }
 
+Dataset as_dataset(const FitData& data, const FitOptions& options) {
+  Dataset counts{{}, {}, *data.distinct};
+  for (const Variable& variable : data.variables) {
+    counts.names.push_back(variable.name);
+    counts.states.push_back(variable.states);
+  }
+  if (data.regimes.size() == 1) return counts;
+  counts.names.push_back(*options.intervened);
+  std::vector<std::string>& cells = counts.states.emplace_back(data.regimes.size());
+  for (std::size_t regime = 1; regime < cells.size(); ++regime) {
+    for (const VertexId v : data.regimes[regime])
+      cells[regime] += (cells[regime].empty() ? "" : ";") + counts.names[v];
+  }
+  cells.erase(cells.begin());
+  for (Code& code : counts.rows.columns.back()) code = code == 0 ? kMissingCode : code - 1;
+  --counts.rows.state_counts.back();
+  return counts;
+}
+
 }  // namespace
 
 std::mt19937_64 stream_for(std::uint64_t seed, Purpose purpose, std::size_t job) {
@@ -71,7 +99,7 @@ std::mt19937_64 stream_for(std::uint64_t seed, Purpose purpose, std::size_t job)
   return std::mt19937_64(sequence);
 }
 
-std::vector<Tables> fit_resamples(const Design& design, const Rows& distinct,
+std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
                                   const Solution& solution, std::span<const Whitening> whitenings,
                                   const FitOptions& options) {
   double bytes = 0;
@@ -83,11 +111,14 @@ std::vector<Tables> fit_resamples(const Design& design, const Rows& distinct,
     throw LimitError(fmt::format("{} resamples of this model need {} of memory; ask for fewer",
                                  options.bootstrap, format_bytes(bytes)));
   }
+  const Rows& distinct = *data.distinct;
   const std::vector<Stratum> strata = strata_of(design, distinct);
+  if (options.resample_elsewhere) return options.resample_elsewhere(as_dataset(data, options));
   std::vector<Tables> resamples(options.bootstrap);
   run_jobs(resamples.size(), "resampling", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
-             std::mt19937_64 random = stream_for(options.seed, Purpose::kResample, i);
+             std::mt19937_64 random =
+                 stream_for(options.seed, Purpose::kResample, options.first_resample + i);
              const Tally tally =
                  tally_of(design, distinct, resampled_weights(distinct, strata, random));
              const Fitter fitter(design, tally, options, heartbeat);

@@ -17,7 +17,7 @@ std::mt19937_64 stream_for(std::uint64_t seed, Purpose purpose, std::size_t job)
 
 /// Fits the design to each of `options.bootstrap` resamples of the distinct rows, starting from the
 /// solution. Rows are drawn within each interventional regime, whose size the experimenter chose.
-std::vector<Tables> fit_resamples(const Design& design, const Rows& distinct,
+std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
                                   const Solution& solution, std::span<const Whitening> whitenings,
                                   const FitOptions& options);
 

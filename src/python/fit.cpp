@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
@@ -44,8 +45,37 @@ void make_fit_options(FitOptions* place, nb::handle prior, nb::handle max_order,
   new (place) FitOptions(std::move(options));
 }
 
+template <class T>
+nb::bytes bytes_of(const std::vector<T>& values) {
+  return nb::bytes(values.data(), values.size() * sizeof(T));
+}
+
+/// Calls `resample(columns, weights)`, which returns fitted models, and joins their resamples.
+std::vector<Tables> resamples_from(nb::handle resample, const Dataset& counts) {
+  const nb::gil_scoped_acquire gil;
+  nb::list columns;
+  for (std::size_t i = 0; i < counts.names.size(); ++i) {
+    columns.append(nb::make_tuple(counts.names[i], to_python(counts.states[i]),
+                                  bytes_of(counts.rows.columns[i])));
+  }
+  std::vector<Tables> all;
+  const nb::object parts = resample(columns, bytes_of(counts.rows.weights));
+  for (const nb::handle part : parts) {
+    const std::vector<Tables>& some =
+        nb::cast<const BoundModel&>(part).model().fit_record()->resamples;
+    all.insert(all.end(), some.begin(), some.end());
+  }
+  return all;
+}
+
 /// The model, and whether the fit converged.
-std::pair<BoundModel, bool> fitted(nb::handle value, const BoundSource& data, FitOptions options) {
+std::pair<BoundModel, bool> fitted(nb::handle value, const BoundSource& data, FitOptions options,
+                                   std::size_t first_resample, nb::handle resample) {
+  options.first_resample = first_resample;
+  if (!resample.is_none())
+    options.resample_elsewhere = [resample](const Dataset& counts) {
+      return resamples_from(resample, counts);
+    };
   const Structure structure = to_structure(value);
   const Model model = without_gil([&](Progress progress) {
     options.progress = std::move(progress);
@@ -65,7 +95,7 @@ void bind_fit(nb::module_& module) {
   nb::class_<FitOptions>(module, "FitOptions")
       .def("__init__", make_fit_options, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
            kAny);
-  module.def("fit", fitted, kAny, nb::arg(), nb::arg());
+  module.def("fit", fitted, kAny, nb::arg(), nb::arg(), nb::arg(), kAny);
   module.def("likelihood_ratio_json", likelihood_ratio_json);
   module.def("is_fitted",
              [](const BoundModel& bound) { return bound.model().fit_record() != nullptr; });

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "hyperdo/core/progress.hpp"
 #include "hyperdo/data/source.hpp"
@@ -37,6 +39,11 @@ struct FitOptions {
   /// Resamples to fit as well, so that queries can come with intervals.
   std::size_t bootstrap = 0;
   std::uint64_t seed = 0;
+  /// To share a bootstrap between machines. If set, it gets the distinct rows, with the variables'
+  /// columns and any of interventions, and returns all resamples in order. It can have each range
+  /// of them from a `fit` to those rows with `first_resample` set, and the result is the same.
+  std::function<std::vector<Tables>(const Dataset& counts)> resample_elsewhere = {};
+  std::size_t first_resample = 0;
   Progress progress = {};
 };
 
