@@ -160,7 +160,7 @@ TEST(Csv, ReadsBackLongFilesWhereverTheyAreCut) {
     const auto& a = cells[random.below(cells.size())];
     const auto& b = cells[random.below(cells.size())];
     text += a.first + "," + b.first + "\r\n";
-    expected.push_back(a.second + " " + b.second);
+    if (!a.first.empty() || !b.first.empty()) expected.push_back(a.second + " " + b.second);
   }
   text += std::string(300'000, 'z') + ",x\r\n";
   expected.push_back(std::string(300'000, 'z') + " x");

@@ -68,7 +68,7 @@ def test_a_dask_frame_and_bootstrap_on_a_cluster(client, rows, options):
     found = hd.fit(STRUCTURE, frame, bootstrap=25, executor=client.get_executor(), **options)
     assert_same_fit(found, hd.fit(STRUCTURE, rows, bootstrap=25, **options))
     ran = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.task_prefixes))
-    assert {"_counted", "_summed", "_fit_some"} <= set(ran)
+    assert {"counted", "summed", "fit_some"} <= set(ran)
 
 
 def test_a_sum_on_the_cluster_hides_no_bad_weight(client, rows):
