@@ -17,6 +17,7 @@ std::vector<bool> mechanisms_read(const Model& model, std::span<const VertexId> 
   for (const Likelihood& likelihood : conditions.likelihoods) seeds.push_back(likelihood.variable);
   for (const VertexId seed : seeds) require_known(model, seed);
   std::vector<VertexId> intervened;
+  intervened.reserve(conditions.intervention.size());
   for (const Setting& setting : conditions.intervention) intervened.push_back(setting.variable);
   const Hypergraph& graph = model.graph();
   return flags_of(graph,

@@ -148,6 +148,7 @@ class ArmMargins {
           listed(names, component.members()), settings, kMostCompletions, listed(names, parents)));
     }
     std::vector<Code> cells;
+    cells.reserve(rows.columns.size());
     for (const std::vector<Code>& codes : rows.columns) cells.push_back(codes[0]);
     std::vector<std::size_t> varied(parents.size());
     std::iota(varied.begin(), varied.end(), 0);

@@ -18,7 +18,7 @@ struct Statistics {
   void add(const Design& design, const FittedComponent& component, const Rows& family);
   /// For the exact likelihood: appends a row to `settings`, from one that starts with the
   /// component's variables.
-  void add_setting(const FittedComponent& component, const Rows& rows, std::size_t row,
+  void add_setting(const FittedComponent& component, const Rows& from, std::size_t row,
                    std::size_t regime, double weight);
 
   double total() const;
