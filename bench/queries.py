@@ -200,7 +200,7 @@ def hard() -> None:
 def layered() -> None:
     title = "1,000 variables in layered components: a do-query given 10 variables, cold"
     header(title, "Components in a layer", "hyperdo / pyAgrum, ms")
-    for width in (2, 3, 5):
+    for width in (2, 3, 4, 5):
         components = generated.layered_components(125, width)
         potentials = [potential for component in components for potential in component]
         names = sorted({name for _, head, _ in potentials for name in head})
