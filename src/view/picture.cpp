@@ -114,7 +114,7 @@ std::vector<view::Bar> bars_of(std::span<const std::string> states,
 }
 
 void mark_conditions(Scene& scene, const Model& model, const Conditions& conditions) {
-  const auto& [intervention, given, likelihoods] = conditions;
+  const auto& [intervention, given, likelihoods, shifts, policy] = conditions;
   for (const auto& [variable, state] : intervention) {
     mark(scene.boxes[variable], &Box::is_intervened, "do: " + model.states(variable)[state]);
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hyperdo/core/progress.hpp"
+#include "hyperdo/model/intervention.hpp"
 #include "hyperdo/model/model.hpp"
 
 namespace hyperdo {
@@ -17,11 +18,16 @@ struct Likelihood {
   std::vector<double> weights;
 };
 
-/// What is set, and what is then seen.
+/// What is done, and what is then seen.
 struct Conditions {
   std::vector<Setting> intervention = {};
   std::vector<Setting> given = {};
   std::vector<Likelihood> likelihoods = {};
+  std::vector<Shift> shifts = {};
+  /// New mechanisms: each variable in a head is redirected, and then follows these potentials.
+  std::vector<Potential> policy = {};
+
+  bool intervenes() const { return !intervention.empty() || !shifts.empty() || !policy.empty(); }
 };
 
 /// Many rows of evidence on the same columns.

@@ -7,6 +7,12 @@
 
 namespace hyperdo {
 
+/// Adds `amount` to the log potential of one state. The variable keeps its feedback.
+struct Shift {
+  Setting setting;
+  double amount = 0;
+};
+
 /// The settings sorted by variable, without repeats. Throws InputError if one is unknown, or if a
 /// variable is set to two states.
 std::vector<Setting> checked_intervention(const Model& model, std::span<const Setting> settings);
