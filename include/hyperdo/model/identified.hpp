@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hyperdo/model/intervention.hpp"
+#include "hyperdo/model/model.hpp"
+
+/// Many models with hidden variables fit the same data equally well, and they need not agree on an
+/// effect. These functions keep such a number from being reported. They pass at once for a model
+/// that was not fitted, or was fitted with nothing hidden.
+namespace hyperdo {
+
+/// The targets' joint distribution under an intervention, given evidence.
+struct EffectQuestion {
+  std::vector<VertexId> targets;
+  std::vector<Setting> intervention = {};
+  std::vector<Shift> shifts = {};
+  /// The scopes of a policy's potentials.
+  std::vector<Hyperedge> policy = {};
+  std::vector<VertexId> given = {};
+  /// Variables with uncertain evidence.
+  std::vector<VertexId> weighted = {};
+};
+
+bool is_fitted_with_hidden(const Model& model);
+
+/// Why the data behind the model do not determine the answer; nothing if they do. An intervention
+/// that the data performed is backed by them.
+std::optional<std::string> why_unidentified(const Model& model, const EffectQuestion& question);
+
+/// Throws NoAnswerError with that reason and the remedy. Unless `is_joint`, each target is judged
+/// alone, and the message lists those that can be asked for.
+void require_identified(const Model& model, const EffectQuestion& question, bool is_joint);
+
+/// For an intervened model that will have no record of the fit: throws NoAnswerError unless the
+/// data determine its observed variables' distribution, also after setting any one more.
+void require_identified_model(const Model& model, EffectQuestion intervention);
+
+}  // namespace hyperdo
