@@ -39,7 +39,7 @@ install_build_tools() {
 }
 
 install_test_tools() {
-  install_debian clang-format-14 clang-tidy-19 libgmock-dev libgtest-dev
+  install_debian clang-22 clang-format-14 clang-tidy-22 libclang-rt-22-dev libgmock-dev libgtest-dev
   install_python scripts/requirements-test.txt
 }
 

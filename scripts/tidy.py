@@ -26,7 +26,7 @@ FLAGS = [
     *(f"-I{ROOT / folder}" for folder in ("include", "src", "tests")),
     *(f"-isystem{folder}" for folder in (nanobind.include_dir(), sysconfig.get_path("include"))),
     "-isystem/usr/include/eigen3",
-    *("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"),
+    *("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow,max-nodes=5000"),
 ]
 
 
@@ -42,7 +42,7 @@ def run_together(files: list[Path]) -> subprocess.CompletedProcess[str]:
     with tempfile.NamedTemporaryFile("w", prefix="UnifiedSource", suffix=".cpp") as unit:
         unit.writelines(f'#include "{file}"\n' for file in files)
         unit.flush()
-        command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+        command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
         if files[0].is_relative_to(ROOT / "tests"):
             command.append("--checks=-clang-analyzer-*")
         command += [unit.name, "--", *FLAGS]
