@@ -22,12 +22,28 @@ class RecordReader {
     require(fit.kind == Json::Kind::kObject, fit, "an object");
     const auto [rows, incomplete, missing, interventional, fractional, hidden, prior, seed,
                 parameters, log_likelihood, deviance, df, converged, iterations, totals, components,
-                interactions, resamples] =
-        json_members<18>(source_, fit,
-                         {"rows", "incomplete_rows", "missing_cells", "interventional_rows",
-                          "fractional_weights", "hidden", "prior", "seed", "free_parameters",
-                          "log_likelihood", "deviance", "df", "converged", "em_iterations",
-                          "state_totals", "components", "interactions", "resamples"});
+                interactions, resamples, regimes, set_since] =
+        json_members<20>(source_, fit,
+                         {"rows",
+                          "incomplete_rows",
+                          "missing_cells",
+                          "interventional_rows",
+                          "fractional_weights",
+                          "hidden",
+                          "prior",
+                          "seed",
+                          "free_parameters",
+                          "log_likelihood",
+                          "deviance",
+                          "df",
+                          "converged",
+                          "em_iterations",
+                          "state_totals",
+                          "components",
+                          "interactions",
+                          "resamples",
+                          "regimes",
+                          "set_since"});
     FitRecord record{.rows = amount(*rows),
                      .incomplete_rows = amount(*incomplete),
                      .missing_cells = amount(*missing),
@@ -42,14 +58,18 @@ class RecordReader {
                      .deviance = amount_or_null(*deviance),
                      .df = amount_or_null(*df),
                      .converged = flag(*converged),
-                     .em_iterations = whole(amount(*iterations), *iterations)};
+                     .em_iterations = whole(amount(*iterations), *iterations),
+                     .set_since = variables(*set_since)};
     require(record.rows > 0, *rows, "more than 0");
     std::vector<bool> is_listed(model_.graph().component_count());
     for (Json& item : json_items(source_, *components, Json::Kind::kObject)) {
-      record.components.push_back(component(item, is_listed));
+      record.components.push_back(component(item, record.set_since.empty(), is_listed));
     }
-    require(record.components.size() == is_listed.size(), *components,
+    require(!record.set_since.empty() || record.components.size() == is_listed.size(), *components,
             "all the model's components");
+    for (Json& item : json_items(source_, *regimes, Json::Kind::kObject)) {
+      record.regimes.push_back(regime(item));
+    }
     for (Json& item : json_items(source_, *interactions, Json::Kind::kObject)) {
       record.interactions.push_back(interaction(item));
     }
@@ -149,11 +169,46 @@ class RecordReader {
     return totals;
   }
 
-  ComponentFit component(Json& object, std::vector<bool>& is_listed) const {
-    const auto [members, parents, method, converged, on_boundary, unseen_count, unseen] =
-        json_members<7>(source_, object,
+  InterventionalRows regime(Json& object) const {
+    const auto [settings, rows] = json_members<2>(source_, object, {"do", "rows"});
+    require(settings->kind == Json::Kind::kObject, *settings, "an object");
+    InterventionalRows found{{}, amount(*rows)};
+    for (const Json& member : settings->items) {
+      const VertexId v = json_variable(source_, member.place, member.key, model_.graph().names());
+      const auto states = model_.states(v);
+      const auto state = std::ranges::find(states, member.string);
+      require(state != states.end(), member, "one of that variable's states");
+      found.settings.push_back({v, StateId(state - states.begin())});
+    }
+    std::ranges::sort(found.settings, {}, &Setting::variable);
+    return found;
+  }
+
+  std::vector<std::uint64_t> positions(Json& list, double count) const {
+    std::vector<std::uint64_t> found;
+    for (const double index : amounts(list)) {
+      require(index < count && (found.empty() || index > static_cast<double>(found.back())), list,
+              "increasing positions among the configurations");
+      found.push_back(whole(index, list));
+    }
+    return found;
+  }
+
+  Coverage coverage(Json& object) const {
+    const auto [member, given, seen] =
+        json_members<3>(source_, object, {"variable", "given", "seen"});
+    Coverage found{json_variable(source_, member->place, member->string, model_.graph().names()),
+                   variables(*given)};
+    found.seen = positions(*seen, setting_count(found.given, 0));
+    return found;
+  }
+
+  /// After an intervention, the model's components are no longer those that were fitted.
+  ComponentFit component(Json& object, bool is_current, std::vector<bool>& is_listed) const {
+    const auto [members, parents, method, converged, on_boundary, unseen_count, unseen, covered] =
+        json_members<8>(source_, object,
                         {"variables", "parents", "method", "converged", "on_boundary",
-                         "unseen_count", "unseen"});
+                         "unseen_count", "unseen", "coverage"});
     const auto* name = std::ranges::find(kFitMethodNames, method->string);
     require(name != kFitMethodNames.end(), *method,
             fmt::format("one of {}", fmt::join(kFitMethodNames, ", ")));
@@ -170,21 +225,21 @@ class RecordReader {
       return std::ranges::equal(some, sorted);
     };
     const ComponentId id = graph.component_of(fit.members.empty() ? VertexId() : fit.members[0]);
-    require(!is_listed[id] && same_set(fit.members, graph.members(id)), *members,
-            "a component of the model, listed once");
+    require(is_current ? !is_listed[id] && same_set(fit.members, graph.members(id))
+                       : !fit.members.empty(),
+            *members, "a component of the model, listed once");
     is_listed[id] = true;
-    require(same_set(fit.parents, graph.parents(id)), *parents, "the component's parents");
+    require(!is_current || same_set(fit.parents, graph.parents(id)), *parents,
+            "the component's parents");
 
     const double settings = setting_count(fit.parents, 0);
-    for (const double index : amounts(*unseen)) {
-      require(index < settings && lists_unseen(fit.method, settings) &&
-                  (fit.unseen.empty() || index > static_cast<double>(fit.unseen.back())),
-              *unseen, "increasing positions among the parents' configurations");
-      fit.unseen.push_back(whole(index, *unseen));
-    }
-    require(!lists_unseen(fit.method, settings) ||
-                static_cast<double>(fit.unseen.size()) == fit.unseen_count,
+    const bool is_itemised = lists_unseen(fit.method, settings);
+    fit.unseen = positions(*unseen, is_itemised ? settings : 0);
+    require(!is_itemised || static_cast<double>(fit.unseen.size()) == fit.unseen_count,
             *unseen_count, R"(the length of "unseen")");
+    for (Json& item : json_items(source_, *covered, Json::Kind::kObject)) {
+      fit.coverage.push_back(coverage(item));
+    }
     return fit;
   }
 
@@ -257,6 +312,8 @@ void append_record(std::string& text, const Model& model) {
       "    \"em_iterations\": {},\n    \"hidden\": ",
       record.has_fractional_weights, record.seed, record.converged, record.em_iterations);
   append_names(text, names, record.hidden);
+  text += ",\n    \"set_since\": ";
+  append_names(text, names, record.set_since);
   text += ",\n    \"state_totals\": {";
   for (VertexId v; v < names.size(); ++v) {
     text += fmt::format("{}\n      {}: ", v == 0 ? "" : ",", json_string(names[v]));
@@ -264,15 +321,28 @@ void append_record(std::string& text, const Model& model) {
   }
   text += "\n    }";
 
+  append_lines(text, "regimes", record.regimes, [&](const InterventionalRows& regime) {
+    std::vector<std::string> members;
+    for (const auto& [v, state] : regime.settings) {
+      members.push_back(json_string(names[v]) + ": " + json_string(model.states(v)[state]));
+    }
+    text += fmt::format(R"({{"do": {{{}}}, "rows": {}}})", fmt::join(members, ", "), regime.rows);
+  });
   append_lines(text, "components", record.components, [&](const ComponentFit& fit) {
     text += "{\"variables\": ";
     append_names(text, names, fit.members);
     text += ", \"parents\": ";
     append_names(text, names, fit.parents);
     text += fmt::format(R"(, "method": "{}", "converged": {}, "on_boundary": {}, )"
-                        R"("unseen_count": {}, "unseen": [{}]}})",
+                        R"("unseen_count": {}, "unseen": [{}], "coverage": )",
                         name_of(fit.method), fit.converged, fit.on_boundary, fit.unseen_count,
                         fmt::join(fit.unseen, ", "));
+    append_list(text, fit.coverage, [&](const Coverage& coverage) {
+      text += fmt::format(R"({{"variable": {}, "given": )", json_string(names[coverage.member]));
+      append_names(text, names, coverage.given);
+      text += fmt::format(R"(, "seen": [{}]}})", fmt::join(coverage.seen, ", "));
+    });
+    text += '}';
   });
   append_lines(text, "interactions", record.interactions, [&](const Interaction& term) {
     text += "{\"variables\": ";

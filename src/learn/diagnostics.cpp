@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 namespace hyperdo {
@@ -75,6 +76,24 @@ void find_unseen(const Design& design, ComponentId id, const Tally& tally,
   }
 }
 
+std::vector<InterventionalRows> rows_by_intervention(const Design& design, const Rows& rows) {
+  std::map<std::vector<std::pair<VertexId, Code>>, double> totals;
+  std::vector<std::pair<VertexId, Code>> key;
+  for (std::size_t row = 0; row < rows.size; ++row) {
+    key.clear();
+    for (const VertexId v : design.regimes[design.regime_of(rows, row)]) {
+      key.emplace_back(v, rows.columns[v][row]);
+    }
+    if (!key.empty()) totals[key] += rows.weights[row];
+  }
+  std::vector<InterventionalRows> regimes;
+  for (const auto& [settings, total] : totals) {
+    InterventionalRows& regime = regimes.emplace_back(InterventionalRows{{}, total});
+    for (const auto& [v, state] : settings) regime.settings.push_back({v, StateId(state)});
+  }
+  return regimes;
+}
+
 double sum_of_n_log_n(const Rows& counts) {
   double total = 0;
   for (const double n : counts.weights) total += n == 1 ? 0 : n * std::log(n);
@@ -104,11 +123,8 @@ FitRecord describe_data(const Design& design, const FitData& data, std::vector<V
   for (std::size_t row = 0; row < incomplete.size; ++row) {
     if (lacks_cells[row]) record.incomplete_rows += incomplete.weights[row];
   }
-  for (const Rows* rows : {&incomplete, &data.tally.families.front()}) {
-    for (std::size_t row = 0; row < rows->size; ++row) {
-      if (design.regime_of(*rows, row) != 0) record.interventional_rows += rows->weights[row];
-    }
-  }
+  if (design.regimes.size() > 1) record.regimes = rows_by_intervention(design, *data.distinct);
+  for (const InterventionalRows& regime : record.regimes) record.interventional_rows += regime.rows;
 
   for (ComponentId id; id < design.components.size(); ++id) {
     const FittedComponent& component = design.components[id];

@@ -151,7 +151,8 @@ FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const
 
   FitData data;
   const bool has_regimes = options.intervened.has_value();
-  Tallier tallier(graph, has_regimes, options.bootstrap > 0 ? SIZE_MAX : kMostDistinctRows);
+  Tallier tallier(graph, has_regimes,
+                  options.bootstrap > 0 || has_regimes ? SIZE_MAX : kMostDistinctRows);
   const auto take = [&](const Rows& chunk) {
     data.rows += chunk.weights.empty() ? static_cast<double>(chunk.size)
                                        : std::reduce(chunk.weights.begin(), chunk.weights.end());

@@ -22,8 +22,8 @@ struct FitData {
   std::vector<Variable> variables;
   Regimes regimes;
   Tally tally;
-  /// Every distinct row, unless there are over a million and no bootstrap needs them. With no
-  /// bootstrap and no regimes, it may have only their weights.
+  /// Every distinct row. With no bootstrap and no column of interventions, it may have only their
+  /// weights, and is absent past a million.
   std::optional<Rows> distinct;
   double rows = 0;
   bool has_fractional_weights = false;

@@ -29,6 +29,12 @@ double checked_setting_count(const Model& model, std::span<const VertexId> varia
   return count;
 }
 
+bool are_settings(const Model& model, std::span<const VertexId> variables,
+                  std::span<const std::uint64_t> indices) {
+  const double count = checked_setting_count(model, variables, 0);
+  return std::ranges::all_of(indices, [&](auto at) { return static_cast<double>(at) < count; });
+}
+
 }  // namespace
 
 std::optional<double> FitRecord::aic() const {
@@ -43,15 +49,22 @@ std::optional<double> FitRecord::bic() const {
 
 Model Model::with_record(FitRecord record) const {
   checked_setting_count(*this, record.hidden, 0);
+  checked_setting_count(*this, record.set_since, 0);
+  for (const InterventionalRows& regime : record.regimes) {
+    for (const Setting& setting : regime.settings) require_known(*this, setting);
+  }
   require_in_record(std::ranges::equal(record.state_totals, data_->states, {}, std::ranges::size,
                                        std::ranges::size),
                     "state totals");
   for (const ComponentFit& component : record.components) {
     checked_setting_count(*this, component.members, 0);
-    const double settings = checked_setting_count(*this, component.parents, 0);
-    const auto known = [&](std::uint64_t index) { return static_cast<double>(index) < settings; };
-    require_in_record(!component.members.empty() && std::ranges::all_of(component.unseen, known),
-                      "components");
+    require_in_record(
+        !component.members.empty() && are_settings(*this, component.parents, component.unseen),
+        "components");
+    for (const auto& [member, given, seen] : component.coverage) {
+      require_known(*this, member);
+      require_in_record(are_settings(*this, given, seen), "coverage");
+    }
   }
   for (const auto& [variables, estimates, errors] : record.interactions) {
     const double count = checked_setting_count(*this, variables, 1);

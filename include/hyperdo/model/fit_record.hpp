@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hyperdo/core/ids.hpp"
+#include "hyperdo/model/model.hpp"
 
 namespace hyperdo {
 
@@ -13,6 +14,15 @@ namespace hyperdo {
 using Tables = std::vector<std::vector<double>>;
 
 enum class FitMethod : std::uint8_t { kClosedForm, kLikelihood, kPseudoLikelihood };
+
+/// A member whose response the rows show under only some settings of variables that act on it.
+struct Coverage {
+  VertexId member;
+  /// Parents, or other members. If there are none, no row shows the member respond.
+  std::vector<VertexId> given;
+  /// The settings with data, as increasing row-major indices over `given`.
+  std::vector<std::uint64_t> seen = {};
+};
 
 struct ComponentFit {
   std::vector<VertexId> members;
@@ -26,6 +36,9 @@ struct ComponentFit {
   double unseen_count = 0;
   /// Which, as increasing row-major indices over the parents. Empty unless `lists_unseen`.
   std::vector<std::uint64_t> unseen = {};
+  /// Where the data leave the component's potentials open. None for a full table of one member,
+  /// of which `unseen` says it all.
+  std::vector<Coverage> coverage = {};
 };
 
 /// A full table's are always listed, as it has only the prior there. Other components extrapolate,
@@ -42,6 +55,13 @@ struct Interaction {
   /// value, or where a standard error was not computed.
   std::vector<double> estimates;
   std::vector<double> standard_errors;
+};
+
+/// The rows under one intervention.
+struct InterventionalRows {
+  /// In increasing order of variable.
+  std::vector<Setting> settings;
+  double rows = 0;
 };
 
 /// How a model was fitted to data. Row counts are sums of weights.
@@ -79,6 +99,12 @@ struct FitRecord {
 
   /// The model's tables, fitted again to each bootstrap resample of the rows.
   std::vector<Tables> resamples = {};
+
+  /// Each intervention that some rows were under.
+  std::vector<InterventionalRows> regimes = {};
+  /// The variables that `intervene` has set since the fit. The resamples follow that; all else
+  /// here, components too, describes the model before it.
+  std::vector<VertexId> set_since = {};
 
   std::optional<double> aic() const;
   std::optional<double> bic() const;
