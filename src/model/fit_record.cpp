@@ -73,9 +73,10 @@ Model Model::with_record(FitRecord record) const {
         "interactions");
   }
   for (const Tables& tables : record.resamples) {
-    require_in_record(std::ranges::equal(tables, data_->tables, {}, std::ranges::size,
-                                         [](const Table& table) { return table.values.size(); }),
-                      "resamples");
+    require_in_record(tables.size() == graph().hyperedge_count(), "resamples");
+    for (HyperedgeId edge; edge < tables.size(); ++edge) {
+      require_in_record(tables[edge].size() == numbers(edge).size(), "resamples");
+    }
   }
   Model recorded = *this;
   recorded.fit_record_ = std::make_shared<const FitRecord>(std::move(record));

@@ -55,6 +55,11 @@ Model intervene(const Model& model, std::span<const Setting> settings) {
   for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
     Hyperedge redirected = redirect(model.graph(), edge, intervened);
     if (redirected.head.empty()) continue;
+    if (const Noisy* noisy = model.noisy(edge)) {
+      auto [causes, effect] = model.graph().hyperedge(edge);
+      potentials.push_back({std::move(causes), std::move(effect), {}, *noisy});
+      continue;
+    }
     std::vector<double> table = rearranged(model, edge, redirected);
     potentials.push_back(
         {std::move(redirected.tail), std::move(redirected.head), std::move(table)});

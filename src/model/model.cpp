@@ -57,12 +57,14 @@ double setting_count(std::span<const Variable> variables, std::span<const Vertex
   return count;
 }
 
+InputError hyperedge_fault(const Hypergraph& graph, HyperedgeId edge, std::string_view what) {
+  return InputError(fmt::format("hyperedge {} ({}): {}", edge + 1,
+                                describe(graph.names(), graph.hyperedge(edge)), what));
+}
+
 void check_table(const Hypergraph& graph, HyperedgeId edge, std::span<const double> table,
                  double expected) {
-  const auto fault = [&](const std::string& what) {
-    return InputError(fmt::format("hyperedge {} ({}): {}", edge + 1,
-                                  describe(graph.names(), graph.hyperedge(edge)), what));
-  };
+  const auto fault = [&](const std::string& what) { return hyperedge_fault(graph, edge, what); };
   if (static_cast<double>(table.size()) != expected) {
     throw fault(fmt::format(
         "the table has {} entries and needs {}, one for each setting of the tail and head",
@@ -73,6 +75,45 @@ void check_table(const Hypergraph& graph, HyperedgeId edge, std::span<const doub
     throw fault(fmt::format("entry {} of the table is {}; entries must be finite and not negative",
                             bad - table.begin() + 1, *bad));
   }
+}
+
+void check_noisy(const Hypergraph& graph, HyperedgeId edge, std::span<const Variable> variables,
+                 const Potential& potential) {
+  const auto head = graph.head(edge);
+  if (head.size() > 1 || graph.incoming(head[0]).size() > 1) {
+    throw hyperedge_fault(graph, edge,
+                          "a noisy mechanism has one effect, which is in no other head; give it "
+                          "all of that variable's causes, or use tables");
+  }
+  if (!potential.table.empty()) {
+    throw hyperedge_fault(graph, edge, "it has both a table and a noisy mechanism; keep one");
+  }
+  const std::size_t width = variables[head[0]].states.size();
+  std::size_t rows = 1;
+  for (const VertexId cause : graph.tail(edge)) rows += variables[cause].states.size();
+  std::span<const double> links = potential.noisy->links;
+  if (links.size() != rows * width) {
+    throw hyperedge_fault(graph, edge,
+                          fmt::format("the links have {} entries and need {}: a distribution for "
+                                      "each state of each cause, and one for the leak",
+                                      links.size(), rows * width));
+  }
+  const auto take_row = [&](const auto& name) {
+    const auto row = links.first(width);
+    links = links.subspan(width);
+    if (std::ranges::all_of(row, [](double p) { return p >= 0; }) &&
+        std::abs(std::reduce(row.begin(), row.end()) - 1) <= 1e-5) {
+      return;
+    }
+    throw hyperedge_fault(
+        graph, edge, name() + " is not a distribution; give probabilities from 0 that sum to 1");
+  };
+  for (const VertexId cause : graph.tail(edge)) {
+    for (const std::string& state : variables[cause].states) {
+      take_row([&] { return fmt::format("the link of {}={}", graph.name(cause), state); });
+    }
+  }
+  take_row([] { return std::string("the leak"); });
 }
 
 bool rows_sum_to_one(std::span<const double> table, std::size_t row_size) {
@@ -100,6 +141,13 @@ Model::Model(std::vector<Variable> variables, std::vector<Potential> potentials)
   Data data{checked_structure(variables, potentials), {}, {}};
   data.tables.reserve(potentials.size());
   for (HyperedgeId edge; edge < potentials.size(); ++edge) {
+    if (std::optional<Noisy>& noisy = potentials[edge].noisy) {
+      check_noisy(data.graph, edge, variables, potentials[edge]);
+      const auto zeros = static_cast<std::size_t>(std::ranges::count(noisy->links, 0.0));
+      data.tables.push_back({{}, zeros, true, std::make_unique<const Noisy>(std::move(*noisy))});
+      data.has_noisy = true;
+      continue;
+    }
     std::vector<double>& values = potentials[edge].table;
     check_table(data.graph, edge, values, setting_count(variables, data.graph.scope(edge)));
     const auto row_size = static_cast<std::size_t>(setting_count(variables, data.graph.head(edge)));
@@ -112,6 +160,15 @@ Model::Model(std::vector<Variable> variables, std::vector<Potential> potentials)
   data_ = std::make_shared<const Data>(std::move(data));
 }
 
+std::span<const double> Model::numbers(HyperedgeId edge) const {
+  return noisy(edge) != nullptr ? noisy(edge)->links : data_->tables[edge].values;
+}
+
+void Model::refuse_table(HyperedgeId edge) const {
+  throw hyperedge_fault(graph(), edge,
+                        "this needs a full table, and the mechanism is noisy; tabulate it first");
+}
+
 Model Model::with_tables(std::vector<std::vector<double>> tables) const {
   if (tables.size() != graph().hyperedge_count()) {
     throw InputError(fmt::format("there are {} tables for {} hyperedges; give one for each",
@@ -121,7 +178,9 @@ Model Model::with_tables(std::vector<std::vector<double>> tables) const {
   potentials.reserve(tables.size());
   for (HyperedgeId edge; edge < tables.size(); ++edge) {
     auto [tail, head] = graph().hyperedge(edge);
-    potentials.push_back({std::move(tail), std::move(head), std::move(tables[edge])});
+    Potential& made = potentials.emplace_back(Potential{std::move(tail), std::move(head), {}});
+    if (noisy(edge) != nullptr) made.noisy = Noisy{{}, noisy(edge)->last_is_off};
+    (made.noisy ? made.noisy->links : made.table) = std::move(tables[edge]);
   }
   return {variables_of(*this), std::move(potentials)};
 }
@@ -161,6 +220,10 @@ std::vector<Potential> potentials_of(const Model& model) {
   std::vector<Potential> potentials;
   for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
     auto [tail, head] = model.graph().hyperedge(edge);
+    if (const Noisy* noisy = model.noisy(edge)) {
+      potentials.push_back({std::move(tail), std::move(head), {}, *noisy});
+      continue;
+    }
     const auto table = model.table(edge);
     potentials.push_back({std::move(tail), std::move(head), {table.begin(), table.end()}});
   }

@@ -27,6 +27,18 @@ struct Edge {
   friend bool operator==(const Edge&, const Edge&) = default;
 };
 
+/// A vertex whose parents act on it independently, by noisy-OR or noisy-MAX. It has no neighbours.
+struct NoisyVertex {
+  struct OffState {
+    VertexId vertex;
+    std::string label;
+  };
+
+  VertexId effect;
+  /// Of the effect and its causes, where the text names them.
+  std::vector<OffState> off = {};
+};
+
 /// What a structure text says.
 struct Statements {
   Names vertices;
@@ -39,6 +51,7 @@ struct Statements {
   /// By vertex; missing or empty where none are declared. A Structure has a list for each vertex.
   std::vector<std::vector<std::string>> states = {};
   std::vector<VertexId> hidden = {};
+  std::vector<NoisyVertex> noisy = {};
 };
 
 /// A chain graph, explicit hyperedges, or both. The graph stands for its canonical hypergraph,

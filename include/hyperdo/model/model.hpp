@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,12 +20,24 @@ struct Variable {
   std::vector<std::string> states;
 };
 
+/// A noisy-MAX mechanism, or noisy-OR if the effect has two states. Each cause, and a leak, draws a
+/// state of the effect independently, and the effect takes the one that is farthest from off.
+struct Noisy {
+  /// Distributions over the effect's states: a row for each state of each cause in turn, and then
+  /// the leak's. A state that does nothing has a row that is certain of off.
+  std::vector<double> links;
+  /// Otherwise the effect's first state is off.
+  bool last_is_off = false;
+};
+
 /// A hyperedge with its numbers. The table is row-major over the tail and then the head, with the
 /// last variable fastest. It need not be normalised.
 struct Potential {
   std::vector<VertexId> tail;
   std::vector<VertexId> head;
   std::vector<double> table;
+  /// In place of the table, which is then empty. The head is one variable, in no other head.
+  std::optional<Noisy> noisy = {};
 };
 
 /// A variable in one of its states.
@@ -41,7 +54,7 @@ class Model {
  public:
   /// Hyperedge i is `potentials[i]`. Throws InputError, naming the variable or hyperedge, for an
   /// empty or repeated name or state, a variable without states, an invalid structure, a table of
-  /// the wrong length, or an entry that is negative or not finite.
+  /// the wrong length, an entry that is negative or not finite, or a bad noisy mechanism.
   Model(std::vector<Variable> variables, std::vector<Potential> potentials);
 
   const Hypergraph& graph() const { return data_->graph; }
@@ -50,8 +63,18 @@ class Model {
   std::span<const std::string> states(VertexId variable) const { return data_->states[variable]; }
   std::size_t state_count(VertexId variable) const { return states(variable).size(); }
 
-  /// Laid out over `graph().scope(edge)`.
-  std::span<const double> table(HyperedgeId edge) const { return data_->tables[edge].values; }
+  /// Laid out over `graph().scope(edge)`. A noisy hyperedge has none, and this throws; noisy.hpp
+  /// turns a model into one that has only tables.
+  std::span<const double> table(HyperedgeId edge) const {
+    if (noisy(edge) != nullptr) refuse_table(edge);
+    return data_->tables[edge].values;
+  }
+  /// Null if the hyperedge has a table.
+  const Noisy* noisy(HyperedgeId edge) const { return data_->tables[edge].noisy.get(); }
+  bool has_noisy() const { return data_->has_noisy; }
+  /// The table or the noisy links, as `with_tables` takes them.
+  std::span<const double> numbers(HyperedgeId edge) const;
+  /// Among its numbers.
   std::size_t zero_count(HyperedgeId edge) const { return data_->tables[edge].zero_count; }
   /// Whether the table sums to one over the head, to rounding, for all values of the tail.
   bool is_normalised(HyperedgeId edge) const { return data_->tables[edge].is_normalised; }
@@ -74,12 +97,16 @@ class Model {
     std::vector<double> values;
     std::size_t zero_count = 0;
     bool is_normalised = false;
+    std::unique_ptr<const Noisy> noisy = {};
   };
   struct Data {
     Hypergraph graph;
     std::vector<std::vector<std::string>> states;
     std::vector<Table> tables;
+    bool has_noisy = false;
   };
+
+  [[noreturn]] void refuse_table(HyperedgeId edge) const;
 
   std::shared_ptr<const Data> data_;
   std::shared_ptr<const FitRecord> fit_record_;
