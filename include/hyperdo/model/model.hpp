@@ -14,6 +14,7 @@
 namespace hyperdo {
 
 struct FitRecord;
+struct Tying;
 
 struct Variable {
   std::string name;
@@ -91,8 +92,13 @@ class Model {
   Model with_record(FitRecord record) const;
   /// The same variables and hyperedges with other numbers, and no record.
   Model with_tables(std::vector<std::vector<double>> tables) const;
+  /// Which hyperedges share their tables (tied.hpp), or null.
+  const Tying* tying() const { return tying_.get(); }
 
  private:
+  friend Model tied_model(std::vector<Variable> variables, std::vector<Potential> potentials,
+                          Tying tying);
+
   struct Table {
     std::vector<double> values;
     std::size_t zero_count = 0;
@@ -110,6 +116,7 @@ class Model {
 
   std::shared_ptr<const Data> data_;
   std::shared_ptr<const FitRecord> fit_record_;
+  std::shared_ptr<const Tying> tying_;
 };
 
 /// Copies of the model's parts, from which to make another.
