@@ -5,11 +5,26 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "data/labels.hpp"
 #include "data/spelling.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/names.hpp"
 
 namespace hyperdo {
+namespace {
+
+std::vector<std::size_t> only_columns(std::span<const std::string> names, std::size_t count) {
+  std::vector<std::size_t> named;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!names[i].empty()) named.push_back(i);
+  }
+  if (named.size() == count) return named;
+  throw InputError(fmt::format(
+      "the columns are {}, where {} columns of ids were expected; {}", listed(names), count,
+      named.size() > count ? "name those to read, or remove the others" : "check the separator"));
+}
+
+}  // namespace
 
 Positions find_columns(std::span<const std::string> names, const Selection& selection) {
   struct Namesakes {
@@ -46,6 +61,20 @@ Positions find_columns(std::span<const std::string> names, const Selection& sele
     positions.columns.push_back(find(request.name, request.is_optional));
   }
   if (selection.weight) positions.weight = find(*selection.weight, false);
+  const IdColumns& ids = selection.ids;
+  if (!ids.names.empty() && ids.names.front().empty()) {
+    positions.ids = only_columns(names, ids.names.size());
+  } else {
+    for (const std::string& name : ids.names) {
+      by_lower_case[lower_case(name)].requests.insert(name);
+      if (const auto column = find(name, false)) positions.ids.push_back(*column);
+    }
+  }
+  if (ids.take_header) {
+    std::vector<std::string> header;
+    for (const std::size_t column : positions.ids) header.push_back(id_of(names[column]));
+    ids.take_header(header);
+  }
   return positions;
 }
 

@@ -14,10 +14,11 @@ struct Positions {
   /// Nothing for an optional column that is absent.
   std::vector<std::optional<std::size_t>> columns;
   std::optional<std::size_t> weight;
+  std::vector<std::size_t> ids;
 };
 
 /// Letter case matters only where it tells names apart. Throws InputError if a column is repeated,
-/// or absent and not optional.
+/// or absent and not optional. It calls the ids' `take_header`.
 Positions find_columns(std::span<const std::string> names, const Selection& selection);
 
 }  // namespace hyperdo

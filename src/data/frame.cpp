@@ -97,6 +97,32 @@ double total_weight(const Frame& frame, const Selection& selection) {
   return total;
 }
 
+void pass_ids(const Frame& frame, std::span<const std::string> missing, const IdColumns& request,
+              Reporter& reporter) {
+  std::vector<std::vector<std::string>> spelled;
+  for (const FrameColumn& column : frame.ids) {
+    std::vector<std::string>& labels = spelled.emplace_back();
+    for (const std::string& label : column.labels) labels.push_back(id_of(label, missing));
+    labels.emplace_back();
+  }
+  std::vector<std::string> ids(frame.ids.size());
+  for (std::size_t row = 0; row < frame.size; ++row) {
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      const std::size_t label =
+          std::visit([&](auto all) { return index_of(all[row]); }, frame.ids[i].positions);
+      ids[i] = spelled[i][std::min(label, spelled[i].size() - 1)];
+    }
+    try {
+      request.take(ids);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("row {}: {}", row + 1, error.what()));
+    }
+    if (row % kFrameChunkRows == 0) {
+      reporter.report(static_cast<double>(row) / static_cast<double>(frame.size));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<double> weights_in(const FrameColumn& column, const std::string& name) {
@@ -148,6 +174,7 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
   }
 
   Reporter reporter(progress, "reading");
+  if (!frame.ids.empty()) pass_ids(frame, missing, selection.ids, reporter);
   for (std::size_t first = 0; first < frame.size; first += kFrameChunkRows) {
     chunk.size = std::min(kFrameChunkRows, frame.size - first);
     const auto fill = [&](std::size_t begin, std::size_t end) {

@@ -147,6 +147,15 @@ Coding Labeller::finish(double observations) const {
   return coding;
 }
 
+std::string id_of(std::string_view label, std::span<const std::string> missing) {
+  label = trimmed(label);
+  std::string plain = plain_spelling(label);
+  const auto spells = [&](const std::string& other) { return plain_spelling(other) == plain; };
+  if (label == "NA" || std::ranges::any_of(missing, spells)) return {};
+  if (plain.find('.') != std::string::npos) return std::string(label);
+  return plain;
+}
+
 double checked_weight(double weight) {
   if (weight >= 0 && std::isfinite(weight)) return weight;
   throw InputError(fmt::format("the weight is {}; give each row a number that is 0 or more",

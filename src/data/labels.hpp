@@ -39,6 +39,10 @@ class Labeller {
   std::vector<Code> key_codes_;
 };
 
+/// A cell as an id: empty if it is missing, and a whole number in its plain spelling. 1.10 and 1.1
+/// stay apart, as do 007 and 7.
+std::string id_of(std::string_view label, std::span<const std::string> missing = {});
+
 /// Throws InputError unless `weight` is a finite number that is not negative.
 double checked_weight(double weight);
 /// The same for a cell, with a decimal point or comma.

@@ -84,6 +84,7 @@ DataSource source_of(Dataset dataset) {
       std::vector<std::string>& states = selection.columns[i].states;
       if (states.empty()) states = frame.columns[i].labels;  // They are states already.
     }
+    for (const std::size_t column : positions.ids) frame.ids.push_back(frame_column(*data, column));
     return read_frame(frame, {}, selection, sink, progress);
   };
 }

@@ -69,11 +69,16 @@ class CsvReader {
     Names wanted;
     for (const ColumnRequest& request : selection.columns) wanted.insert(lower_case(request.name));
     if (selection.weight) wanted.insert(lower_case(*selection.weight));
+    for (const std::string& name : selection.ids.names) {
+      if (!name.empty()) wanted.insert(lower_case(name));
+    }
+    plan_.missing = options.missing;
     plan_.header = read_header(stream_, name_, options, wanted);
     lines_ = plan_.header.lines;
     try {
       const Positions positions = find_columns(plan_.header.names, selection);
       plan_.weight_cell = positions.weight;
+      plan_.id_cells = positions.ids;
       for (const ColumnRequest& request : selection.columns) {
         if (const auto cell = positions.columns[labellers_.size()]) {
           plan_.columns.push_back({*cell});
@@ -151,6 +156,7 @@ class CsvReader {
     for (const CsvPiece::NewCell& cell : piece.new_cells) {
       piece.codes[cell.row * plan_.columns.size() + cell.column] = code_of(cell);
     }
+    pass_ids(piece);
     if (piece.fault) fail(lines_ + piece.fault->line, piece.fault->cell, piece.fault->message);
     if (piece.doubt && !doubt_) {
       doubt_ = piece.doubt;
@@ -160,14 +166,30 @@ class CsvReader {
     lines_ += piece.lines;
   }
 
+  static void require_text(const std::string& label) {
+    if (is_utf8(label) && label.find('\0') == std::string::npos) return;
+    throw InputError(fmt::format("a cell is not UTF-8 text. {}", kNameTheEncoding));
+  }
+
+  void pass_ids(const CsvPiece& piece) const {
+    const std::size_t width = plan_.id_cells.size();
+    for (std::size_t row = 0; row < piece.id_lines.size(); ++row) {
+      const auto ids = std::span(piece.ids).subspan(row * width, width);
+      try {
+        for (const std::string& id : ids) require_text(id);
+        selection_.ids.take(ids);
+      } catch (const InputError& error) {
+        fail(lines_ + piece.id_lines[row], {}, error.what());
+      }
+    }
+  }
+
   Code code_of(const CsvPiece::NewCell& cell) {
     CsvPlan::Column& column = plan_.columns[cell.column];
     if (const Code* known = column.known.find(cell.bytes)) return *known;
     try {
       const std::string label = cell_text(cell.bytes);
-      if (!is_utf8(label) || label.find('\0') != std::string::npos) {
-        throw InputError(fmt::format("a cell is not UTF-8 text. {}", kNameTheEncoding));
-      }
+      require_text(label);
       const Code code = labellers_[requests_[cell.column]].code_of(label);
       column.known.insert(cell.bytes, code);
       return code;

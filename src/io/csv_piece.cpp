@@ -62,13 +62,17 @@ void add_row(CsvPiece& piece, Cells cells, std::size_t line, const CsvPlan& plan
     }
     ++i;
   }
-  if (piece.new_cells.size() > new_before && cells.size() > 1 &&
+  if ((piece.new_cells.size() > new_before || !plan.id_cells.empty()) && cells.size() > 1 &&
       std::ranges::equal(cells, plan.header.names, {}, cell_text)) {
     piece.new_cells.resize(new_before);
     piece.fault = {line, {}, "the line repeats the header; remove it"};
     return;
   }
   if (plan.weight_cell) add_weight(piece, cells[*plan.weight_cell], line, plan);
+  for (const std::size_t cell : plan.id_cells) {
+    piece.ids.push_back(id_of(cell_text(cells[cell]), plan.missing));
+  }
+  if (!plan.id_cells.empty()) piece.id_lines.push_back(line);
   ++piece.rows;
   piece.blank_rows = 0;
 }
@@ -79,6 +83,8 @@ void CsvPiece::read(std::string_view text, const CsvPlan& plan) {
   rows = blank_rows = 0;
   codes.clear();
   weights.clear();
+  ids.clear();
+  id_lines.clear();
   new_cells.clear();
   fault = doubt = std::nullopt;
   settles_doubt = false;

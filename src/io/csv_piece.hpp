@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,8 @@ struct CsvPlan {
   CsvHeader header;
   std::vector<Column> columns = {};
   std::optional<std::size_t> weight_cell = {};
+  std::vector<std::size_t> id_cells = {};
+  std::span<const std::string> missing = {};
 };
 
 /// The rows in some lines of a file. Making one changes nothing else, so many are made at once, and
@@ -49,6 +52,9 @@ struct CsvPiece {
   /// Row by row, in the order of the plan's columns.
   std::vector<Code> codes;
   std::vector<double> weights;
+  /// Row by row too, without the blank rows, and with the line of each.
+  std::vector<std::string> ids;
+  std::vector<std::size_t> id_lines;
   /// The cells that the plan does not know, whose codes are yet to be filled in.
   std::vector<NewCell> new_cells;
   std::optional<Remark> fault;

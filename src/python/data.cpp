@@ -42,6 +42,8 @@ class BorrowedFrame {
       const auto& found = positions.columns[i];
       frame_.columns.push_back(found ? column(*found, selection.columns[i]) : FrameColumn());
     }
+    for (const std::size_t found : positions.ids)
+      frame_.ids.push_back(column(found, {names[found]}));
     if (!positions.weight) return;
     const std::size_t position = *positions.weight;
     if (const nb::object numbers = table.attr("numbers")(position); !numbers.is_none()) {

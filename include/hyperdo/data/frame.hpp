@@ -28,6 +28,8 @@ struct Frame {
   std::vector<FrameColumn> columns = {};
   /// Empty if each row stands for one observation.
   std::span<const double> weights = {};
+  /// In the order of the selection's ids.
+  std::vector<FrameColumn> ids = {};
 };
 
 /// The numbers that a column's labels spell, for each row. Throws InputError.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,11 +22,25 @@ struct ColumnRequest {
   bool is_optional = false;
 };
 
+/// Columns of ids, which can be far more than there are codes, and so are passed on as text. A
+/// whole number has one spelling, so 7.0 is 7. To an InputError from either function, the reader
+/// adds the place.
+struct IdColumns {
+  /// If these are empty strings, the table must have just so many named columns, and they are
+  /// taken.
+  std::vector<std::string> names = {};
+  /// Takes each row's ids, in order and on the calling thread. A missing one is empty.
+  std::function<void(std::span<const std::string> ids)> take = {};
+  /// If set, takes the columns' names first, spelled as ids, since a table may lack its header.
+  std::function<void(std::span<const std::string> names)> take_header = {};
+};
+
 /// The columns to read. All others are ignored.
 struct Selection {
   std::vector<ColumnRequest> columns;
   /// A column of counts or weights.
   std::optional<std::string> weight = {};
+  IdColumns ids = {};
 };
 
 /// A column's states, known only once all of it is read.
