@@ -35,6 +35,7 @@ target_compile_features(hyperdo PUBLIC cxx_std_20)
 target_include_directories(hyperdo
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE src)
+target_include_directories(hyperdo SYSTEM PRIVATE ${Random123_INCLUDE_DIR})
 # Users of the installed library need not have the header-only dependencies.
 target_link_libraries(hyperdo PRIVATE
   fmt::fmt hwy::hwy TBB::tbb ZLIB::ZLIB LBFGS::LBFGS
