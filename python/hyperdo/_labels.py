@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from os import PathLike
 from typing import Any, TypeAlias
 
 from . import _core
@@ -12,6 +13,12 @@ from ._errors import InputError, UnknownKeyError
 Label: TypeAlias = Hashable
 Labels: TypeAlias = Label | Iterable[Label]
 Settings: TypeAlias = Mapping[Any, Label]
+# For each variable, what to add to the log potential of some states.
+Shifts: TypeAlias = Mapping[Any, Mapping[Any, float] | tuple[Label, float]]
+# A file, a new mechanism for each variable, or (tail, head, table) triples.
+Policy: TypeAlias = str | PathLike[str] | Mapping[Any, Any] | Iterable[tuple[Labels, Labels, Any]]
+# Events to count: a state, or several, for each variable, tuple of variables or "all".
+Outcome: TypeAlias = Mapping[Any, Labels]
 
 
 class Variables(Mapping[str, list[str]]):

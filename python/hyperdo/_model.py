@@ -12,7 +12,7 @@ from ._errors import FormatWarning, InputError
 from ._fit_summary import FitSummary
 from ._graph import Hypergraph
 from ._independence import AxiomReport
-from ._labels import Label, Labels, Settings, Variables
+from ._labels import Label, Labels, Policy, Settings, Shifts, Variables
 from ._picture import Picture
 from ._predict import PredictionMethods
 from ._structure_base import StructureLike
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     class Conditions(TypedDict, total=False):
         given: Settings | None
         do: Settings | None
+        shift: Shifts | None
+        policy: Policy | None
         likelihood: Likelihoods | None
         interval: float | None
         memory_limit: float | None
@@ -100,9 +102,15 @@ class Model(PredictionMethods):
             self._fit_summary = FitSummary(self._native)
         return getattr(self, "_fit_summary", None)
 
-    def intervene(self, settings: Settings) -> Model:
-        """The model after do(settings)."""
-        return self._of(self._native.intervene(settings))
+    def intervene(
+        self,
+        settings: Settings | None = None,
+        *,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
+    ) -> Model:
+        """The model after do(settings), and after a `shift` and a `policy` as in `query`."""
+        return self._of(self._native.intervene(settings, shift, policy))
 
     @overload
     def query(
@@ -144,6 +152,8 @@ class Model(PredictionMethods):
         *,
         given: Settings | None = None,
         do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
         likelihood: Likelihoods | None = None,
         joint: bool = False,
         most_probable: bool = False,
@@ -154,6 +164,10 @@ class Model(PredictionMethods):
 
         `do` sets variables, and `given` is what is seen after that. `likelihood` is uncertain
         evidence: the probability of what was seen, for each state of a variable.
+
+        `shift={"X": {"yes": -1.5}}` adds to a state's log potential. `policy` gives variables new
+        mechanisms: `{"X": [0.75, 0.25]}`, or `{"X": ("Z", {"no": "yes", "yes": "no"})}` to read Z,
+        or the name of a file.
 
         The answer is each target's distribution; with `joint`, their joint distribution; with
         `most_probable`, their most probable joint setting, other variables summed out.
@@ -166,7 +180,9 @@ class Model(PredictionMethods):
         """
         if joint and most_probable:
             raise InputError(_TWO_QUESTIONS)
-        request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
+        request = _core.Request(
+            self._native, targets, given, do, likelihood, shift, policy, memory_limit
+        )
         if most_probable:
             if interval is not None:
                 raise InputError(_NO_INTERVAL)
@@ -183,6 +199,8 @@ class Model(PredictionMethods):
         *,
         given: Settings | None = None,
         do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
         likelihood: Likelihoods | None = None,
         memory_limit: float | None = None,
     ) -> RowMarginals:
@@ -190,7 +208,9 @@ class Model(PredictionMethods):
 
         A cell that is absent, None, NaN, NA or "" was not observed. Errors count rows from 1.
         """
-        request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
+        request = _core.Request(
+            self._native, targets, given, do, likelihood, shift, policy, memory_limit
+        )
         index = rows.index if is_frame(rows) else None
         return RowMarginals(request.marginals_by_row(rows), request, index)
 
@@ -199,11 +219,15 @@ class Model(PredictionMethods):
         given: Settings | None = None,
         *,
         do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
         likelihood: Likelihoods | None = None,
         memory_limit: float | None = None,
     ) -> float:
         """The natural log of the evidence's probability, with no marginals computed."""
-        return _core.Request(self._native, None, given, do, likelihood, memory_limit).log_evidence()
+        return _core.Request(
+            self._native, None, given, do, likelihood, shift, policy, memory_limit
+        ).log_evidence()
 
     def log_partition(
         self,
@@ -213,7 +237,9 @@ class Model(PredictionMethods):
         memory_limit: float | None = None,
     ) -> float:
         """The natural log of a Markov network's sum over the settings that fit the evidence."""
-        request = _core.Request(self._native, None, given, None, likelihood, memory_limit)
+        request = _core.Request(
+            self._native, None, given, None, likelihood, None, None, memory_limit
+        )
         return request.log_partition()
 
     def cost(
@@ -222,6 +248,8 @@ class Model(PredictionMethods):
         *,
         given: Settings | None = None,
         do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
         likelihood: Likelihoods | None = None,
         joint: bool = False,
         most_probable: bool = False,
@@ -231,7 +259,9 @@ class Model(PredictionMethods):
         if joint and most_probable:
             raise InputError(_TWO_QUESTIONS)
         question = _core.Question.JOINT if joint else _core.Question.MARGINALS
-        request = _core.Request(self._native, targets, given, do, likelihood, memory_limit)
+        request = _core.Request(
+            self._native, targets, given, do, likelihood, shift, policy, memory_limit
+        )
         return Cost(*request.cost(_core.Question.MOST_PROBABLE if most_probable else question))
 
     def check(
@@ -254,6 +284,8 @@ class Model(PredictionMethods):
         bars: bool | Labels = False,
         given: Settings | None = None,
         do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
         likelihood: Likelihoods | None = None,
         compare: bool = False,
         around: Labels = None,
@@ -262,7 +294,7 @@ class Model(PredictionMethods):
         memory_limit: float | None = None,
     ) -> Picture:
         """`Hypergraph.draw`, with `query`'s marginals as `bars` in all variables or those named."""
-        query = bars, do, given, likelihood, memory_limit
+        query = bars, do, given, likelihood, shift, policy, memory_limit
         options = around, radius, bool(compare), bool(hyperedges)
         return Picture(_core.draw_model(self._native, *query, *options))
 

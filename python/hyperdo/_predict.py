@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._data import Data, to_source
-from ._labels import Label, Labels
+from ._labels import Label, Labels, Policy, Shifts
 from ._tables import is_frame
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ class PredictionMethods:
         impute: bool = False,
         weight: Label = None,
         intervened: Label = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
         separator: str | None = None,
         encoding: str | None = None,
         missing: Labels = (),
@@ -55,7 +57,7 @@ class PredictionMethods:
         Each target X is predicted from the row's other cells, in the columns "X_predicted" and
         "P(X=state)". With `impute` the variables' own columns come first, with each row's missing
         cells in their jointly most probable states. The last column is "log_likelihood", and its
-        weighted total is `attrs["log_likelihood"]`.
+        weighted total is `attrs["log_likelihood"]`. `shift` and `policy` hold in every row.
 
         Warns of variables that have no column, and of rows that the model rules out or that its
         fit had no data for.
@@ -64,7 +66,7 @@ class PredictionMethods:
 
         source = to_source(data, separator=separator, encoding=encoding, missing=missing)
         columns, total, notices = _core.predict(
-            self._native, source, targets, bool(impute), weight, intervened, True
+            self._native, source, targets, bool(impute), weight, intervened, shift, policy, True
         )
         _warn(notices)
         frame = pd.DataFrame({name: _column(states, cells) for name, states, cells in columns})
@@ -79,6 +81,8 @@ class PredictionMethods:
         *,
         weight: Label = None,
         intervened: Label = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
         separator: str | None = None,
         encoding: str | None = None,
         missing: Labels = (),
@@ -86,7 +90,7 @@ class PredictionMethods:
         """The total of `predict`'s log-likelihoods, with no row kept."""
         source = to_source(data, separator=separator, encoding=encoding, missing=missing)
         _, total, notices = _core.predict(
-            self._native, source, None, False, weight, intervened, False
+            self._native, source, None, False, weight, intervened, shift, policy, False
         )
         _warn(notices)
         return total

@@ -4,12 +4,14 @@
 #include "hyperdo/analysis/intervals.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
+#include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/soft_intervention.hpp"
 
 namespace hyperdo {
 namespace {
 
-/// The variables whose mechanisms a query reads.
+/// The variables whose fitted mechanisms a query reads.
 std::vector<bool> mechanisms_read(const Model& model, std::span<const VertexId> targets,
                                   const Conditions& conditions) {
   std::vector<VertexId> seeds(targets.begin(), targets.end());
@@ -19,9 +21,12 @@ std::vector<bool> mechanisms_read(const Model& model, std::span<const VertexId> 
   std::vector<VertexId> intervened;
   intervened.reserve(conditions.intervention.size());
   for (const Setting& setting : conditions.intervention) intervened.push_back(setting.variable);
-  const Hypergraph& graph = model.graph();
-  return flags_of(graph,
-                  anterior_components(graph, seeds, flags_of(graph, intervened)).members.values());
+  const Model changed = conditions.policy.empty() ? model : intervened_model(model, conditions);
+  const Hypergraph& graph = changed.graph();
+  std::vector<bool> is_read = flags_of(
+      graph, anterior_components(graph, seeds, flags_of(graph, intervened)).members.values());
+  for (const VertexId governed : governed_by(conditions.policy)) is_read[governed] = false;
+  return is_read;
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/soft_intervention.hpp"
 
 namespace hyperdo {
 namespace {
@@ -50,10 +51,12 @@ bool sets(const CaseGroup& group, VertexId variable) {
 
 /// Flags the group's rows whose cells show parents in a setting for which the fit had no data.
 void flag_unsupported(const Model& model, const Rows& rows, const CaseGroup& group,
-                      std::vector<bool>& flags) {
+                      std::span<const VertexId> governed, std::vector<bool>& flags) {
   if (model.fit_record() == nullptr) return;
   for (const ComponentFit& component : model.fit_record()->components) {
-    const auto is_set = [&](VertexId v) { return sets(group, v); };
+    const auto is_set = [&](VertexId v) {
+      return sets(group, v) || std::ranges::count(governed, v) > 0;
+    };
     if (component.unseen.empty() || std::ranges::all_of(component.members, is_set)) continue;
     for (const std::size_t row : group.members) {
       std::uint64_t setting = 0;
@@ -73,6 +76,7 @@ class Predictor {
       : engine_(engine),
         observed_(cases.observed()),
         targets_(options.targets),
+        in_every_row_{.shifts = options.shifts, .policy = options.policy},
         imputed_count_(options.impute ? observed_.size() : 0),
         reporter_(options.query.progress, "predicting"),
         query_{.memory_limit = options.query.memory_limit, .allows_impossible_rows = true} {
@@ -99,7 +103,8 @@ class Predictor {
     }
     std::vector<bool> is_unsupported(rows.size);
     for (const CaseGroup& group : groups) {
-      flag_unsupported(engine_.model(), rows, group, is_unsupported);
+      flag_unsupported(engine_.model(), rows, group, governed_by(in_every_row_.policy),
+                       is_unsupported);
       score(rows, group);
       if (imputed_count_ > 0) impute(rows, group);
       std::size_t column = imputed_count_;
@@ -117,6 +122,12 @@ class Predictor {
  private:
   std::vector<double>& log_likelihoods() { return result_.columns.back().numbers; }
 
+  Conditions conditions_of(const CaseGroup& group) const {
+    Conditions conditions = in_every_row_;
+    conditions.intervention = group.intervention;
+    return conditions;
+  }
+
   /// The group's answers, from all its cells but those of the targets.
   RowMarginals ask(const Rows& rows, const CaseGroup& group,
                    std::span<const VertexId> targets) const {
@@ -132,7 +143,7 @@ class Predictor {
         evidence.states.push_back(code == kMissingCode ? EvidenceRows::kMissing : code);
       }
     }
-    return engine_.marginals_by_row(targets, evidence, {group.intervention}, query_);
+    return engine_.marginals_by_row(targets, evidence, conditions_of(group), query_);
   }
 
   void score(const Rows& rows, const CaseGroup& group) {
@@ -182,7 +193,7 @@ class Predictor {
     const double memory_each = query_.memory_limit / static_cast<double>(std::clamp<std::size_t>(
                                                          lists.size(), 1, threads()));
     run_jobs(lists.size(), "", query_.progress, [&](std::size_t job, const Progress& heartbeat) {
-      Conditions conditions{group.intervention};
+      Conditions conditions = conditions_of(group);
       std::vector<VertexId> missing;
       std::vector<std::size_t> columns;
       for (std::size_t i = 0; i < observed_.size(); ++i) {
@@ -219,6 +230,7 @@ class Predictor {
   const Engine& engine_;
   const std::vector<VertexId>& observed_;
   const std::vector<VertexId>& targets_;
+  Conditions in_every_row_;
   std::size_t imputed_count_;
   Reporter reporter_;
   /// Its progress reports the share of all rows that are done, whatever it is told.

@@ -39,12 +39,13 @@ struct DrawArguments {
     if (radius && around.empty()) throw InputError("--radius needs --around X");
     if (radius) options.radius = parse_count("--radius", *radius);
     bars = bars || !request.targets.empty();
-    const bool needs_numbers = bars || !request.likelihoods.empty();
+    const bool needs_numbers = bars || !request.likelihoods.empty() || !request.mechanisms.empty();
     if (is_model_file(request.model) && (needs_numbers || has_setting())) return of_model();
     const Structure structure = read_structure(request.model);
     if (needs_numbers) {
       throw InputError(
-          "targets, --bars and --likelihood need a model file; a structure has no numbers");
+          "targets, --bars, --shift, --policy and --likelihood need a model file; a structure has "
+          "no numbers");
     }
     return of_structure(structure);
   }

@@ -5,16 +5,19 @@
 #include <vector>
 
 #include "cli/console.hpp"
+#include "cli/request.hpp"
 #include "cli/signals.hpp"
 #include "cli/structures.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/io/files.hpp"
 #include "hyperdo/io/structures.hpp"
 #include "hyperdo/model/intervention.hpp"
 #include "hyperdo/model/structure.hpp"
 #include "hyperdo/view/structures.hpp"
+#include "hyperdo/view/summary.hpp"
 
 namespace hyperdo::cli {
 namespace {
@@ -50,6 +53,24 @@ Targets parse_targets(const Structure& structure, const std::optional<Model>& mo
   return targets;
 }
 
+void save_with_notices(const Model& model, const std::string& path) {
+  std::vector<std::string> notices;
+  with_clean_stop([&](const Progress& progress) { notices = save(model, path, progress); });
+  for (const std::string& notice : notices) report("note", notice);
+}
+
+/// The model after shifts or a policy, and the settings in `words`.
+Model with_new_mechanisms(const std::optional<Model>& model, const MechanismArguments& mechanisms,
+                          const std::vector<std::string>& words) {
+  if (!model)
+    throw InputError("--shift and --policy need a model file; a structure has no numbers");
+  Conditions conditions = mechanisms.resolve(*model);
+  for (const std::string& word : words) {
+    conditions.intervention.push_back(parse_setting(*model, "--do", word));
+  }
+  return intervened_model(*model, conditions);
+}
+
 void save_intervened(const Model& model, const Targets& targets, Procedure procedure,
                      const std::string& path) {
   if (procedure != Procedure::kAsWritten && procedure != Procedure::kHypergraph) {
@@ -59,10 +80,7 @@ void save_intervened(const Model& model, const Targets& targets, Procedure proce
   if (targets.settings.size() < targets.vertices.size()) {
     throw InputError("to write a model, give each target a state, as in X=STATE");
   }
-  const Model result = hyperdo::intervene(model, targets.settings);
-  std::vector<std::string> notices;
-  with_clean_stop([&](const Progress& progress) { notices = save(result, path, progress); });
-  for (const std::string& notice : notices) report("note", notice);
+  save_with_notices(hyperdo::intervene(model, targets.settings), path);
 }
 
 }  // namespace
@@ -73,11 +91,13 @@ void intervene(Arguments& arguments) {
   std::vector<std::string> done;
   std::optional<std::string> by;
   std::optional<std::string> output;
+  MechanismArguments mechanisms;
   bool latex = false;
   bool all = false;
   arguments.add("STRUCTURE", &source, kStructureHelp);
   arguments.add("[TARGET...]", &words, "The vertices to set; for a model, also X=STATE");
   arguments.add("--do TARGET", &done, "Another way to name a target; repeats");
+  mechanisms.add_to(arguments);
   arguments.add("--by PROCEDURE", &by,
                 "as-written (the default), graph, hypergraph, deletion, shrinking or regimes");
   arguments.add("--output FILE", &output,
@@ -91,6 +111,17 @@ void intervene(Arguments& arguments) {
   const Progress progress = terminal_progress();
   std::optional<Model> model;
   if (is_model_file(source)) model = load(source, progress);
+  const std::size_t max_rows = all ? kAllRows : kMostInterveneRows;
+  if (!mechanisms.empty()) {
+    if (by || latex) throw InputError("--by and --latex are for settings alone; remove them");
+    const Summary changed{with_new_mechanisms(model, mechanisms, words)};
+    if (output) {
+      save_with_notices(changed.model, *output);
+      report("note", "wrote " + *output);
+    }
+    print(arguments.wants_json() ? to_json(changed) : to_text(changed, max_rows));
+    return;
+  }
   const Structure before = model ? structure_of(*model) : read_structure(source);
   const Targets targets = parse_targets(before, model, words);
   const InterventionSummary summary{
@@ -103,8 +134,7 @@ void intervene(Arguments& arguments) {
     with_clean_stop([&](const Progress& stop) { save_structure(summary.after, *output, stop); });
   }
   if (output) report("note", "wrote " + *output);
-  print(arguments.wants_json() ? to_json(summary)
-                               : to_text(summary, all ? kAllRows : kMostInterveneRows));
+  print(arguments.wants_json() ? to_json(summary) : to_text(summary, max_rows));
 }
 
 }  // namespace hyperdo::cli

@@ -4,6 +4,7 @@
 
 #include "cli/console.hpp"
 #include "cli/data_arguments.hpp"
+#include "cli/request.hpp"
 #include "cli/signals.hpp"
 #include "cli/structures.hpp"
 #include "cli/values.hpp"
@@ -28,12 +29,14 @@ void predict(Arguments& arguments) {
   std::optional<std::string> memory_limit;
   PredictOptions options;
   DataArguments table;
+  MechanismArguments mechanisms;
   arguments.add("MODEL", &model, "A .json, .bif or .uai file, gzipped or not");
   arguments.add("DATA", &data, kDataHelp);
   arguments.add("[TARGET...]", &targets, "Variables to predict, each from the row's other cells");
   arguments.add("--impute", &options.impute,
                 "Give the variables' columns back, with the most probable states in missing cells");
   arguments.add("-o,--output FILE", &output, "Write the CSV here, and print only the total");
+  mechanisms.add_to(arguments);
   table.add_to(arguments);
   arguments.add("--memory-limit SIZE", &memory_limit, "Such as 500MB; 4GB by default");
   arguments.parse(kPredictExamples);
@@ -41,6 +44,9 @@ void predict(Arguments& arguments) {
   const Engine engine(load(model, terminal_progress()));
   const DataSource source = table.source(data);
   options.targets = parse_vertices(Structure(engine.model().graph()), targets);
+  const Conditions changes = mechanisms.resolve(engine.model());
+  options.shifts = changes.shifts;
+  options.policy = changes.policy;
   options.weight = table.weight;
   options.intervened = table.intervened;
   if (memory_limit) options.query.memory_limit = parse_bytes("--memory-limit", *memory_limit);

@@ -62,8 +62,25 @@ void add_records(Request& request, const std::vector<std::vector<Setting>>& reco
 
 }  // namespace
 
+void MechanismArguments::add_to(Arguments& arguments) {
+  arguments.add("--shift X=STATE:N", &shifts, "Add N to that state's log potential; repeats");
+  arguments.add("--policy FILE", &policies, "New mechanisms, in a model file's form; repeats");
+}
+
+Conditions MechanismArguments::resolve(const Model& model) const {
+  Conditions conditions;
+  for (const auto& text : shifts) conditions.shifts.push_back(parse_shift(model, "--shift", text));
+  for (const auto& path : policies) {
+    for (Potential& potential : load_policy(model, path)) {
+      conditions.policy.push_back(std::move(potential));
+    }
+  }
+  return conditions;
+}
+
 void RequestArguments::add_conditions_to(Arguments& arguments) {
   arguments.add("--do X=STATE", &intervention, "Set X by intervention; repeats");
+  mechanisms.add_to(arguments);
   arguments.add("--given X=STATE", &given, "Observe X, after the intervention; repeats");
   arguments.add("--likelihood X=W,W,...", &likelihoods,
                 "Uncertain evidence, a weight for each state; repeats");
@@ -84,32 +101,39 @@ void RequestArguments::add_to(Arguments& arguments, std::string_view model_help)
                 "Ask for the targets' most probable joint states");
 }
 
+QueryOptions RequestArguments::resolve_options() const {
+  if (threads) set_threads(parse_count("--threads", *threads));
+  QueryOptions options{.progress = terminal_progress()};
+  if (memory_limit) options.memory_limit = parse_bytes("--memory-limit", *memory_limit);
+  return options;
+}
+
+Conditions RequestArguments::resolve_conditions(const Model& asked) const {
+  Conditions conditions = mechanisms.resolve(asked);
+  for (const auto& text : intervention) {
+    conditions.intervention.push_back(parse_setting(asked, "--do", text));
+  }
+  for (const auto& text : given) conditions.given.push_back(parse_setting(asked, "--given", text));
+  for (const auto& text : likelihoods) {
+    conditions.likelihoods.push_back(parse_likelihood(asked, "--likelihood", text));
+  }
+  return conditions;
+}
+
 Request RequestArguments::resolve() const {
   if (joint && most_probable) {
     throw InputError("--joint and --most-probable are different questions; keep one");
   }
   if (evidence_layout && !evidence) throw InputError("--evidence-layout needs --evidence FILE");
   const EvidenceLayout layout = layout_named(evidence_layout);
-  if (threads) set_threads(parse_count("--threads", *threads));
-  QueryOptions options{.progress = terminal_progress()};
-  if (memory_limit) options.memory_limit = parse_bytes("--memory-limit", *memory_limit);
-
+  const QueryOptions options = resolve_options();
   Request request{.model = load(model, options.progress), .options = options};
   if (joint) request.question = Question::kJoint;
   if (most_probable) request.question = Question::kMostProbable;
   for (const auto& name : targets) request.targets.push_back(target_named(request.model, name));
   if (targets.empty()) request.targets = all_variables(request.model);
 
-  Conditions& conditions = request.conditions;
-  for (const auto& text : intervention) {
-    conditions.intervention.push_back(parse_setting(request.model, "--do", text));
-  }
-  for (const auto& text : given) {
-    conditions.given.push_back(parse_setting(request.model, "--given", text));
-  }
-  for (const auto& text : likelihoods) {
-    conditions.likelihoods.push_back(parse_likelihood(request.model, "--likelihood", text));
-  }
+  request.conditions = resolve_conditions(request.model);
   if (evidence) add_records(request, load_evidence(request.model, *evidence, layout));
   return request;
 }

@@ -22,19 +22,35 @@ struct Request {
   QueryOptions options = {};
 };
 
+/// --shift and --policy, as typed.
+struct MechanismArguments {
+  /// Binds the members below, so this must outlive the parsing.
+  void add_to(Arguments& arguments);
+  bool empty() const { return shifts.empty() && policies.empty(); }
+  /// Conditions with only shifts and a policy.
+  Conditions resolve(const Model& model) const;
+
+  std::vector<std::string> shifts;
+  std::vector<std::string> policies;
+};
+
 /// The arguments that pose a question, as typed.
 struct RequestArguments {
   /// Binds the members below, so this must outlive the parsing.
   void add_to(Arguments& arguments,
               std::string_view model_help = "A .json, .bif or .uai file, gzipped or not");
-  /// Only --do, --given and --likelihood, and the limits of memory and threads.
+  /// Only --do, --shift, --policy, --given and --likelihood, and the limits of memory and threads.
   void add_conditions_to(Arguments& arguments);
   /// Loads the files, looks up the names and sets the number of threads.
   Request resolve() const;
+  /// The parts of `resolve`, for a model that comes from elsewhere.
+  QueryOptions resolve_options() const;
+  Conditions resolve_conditions(const Model& asked) const;
 
   std::string model;
   std::vector<std::string> targets;
   std::vector<std::string> intervention;
+  MechanismArguments mechanisms;
   std::vector<std::string> given;
   std::vector<std::string> likelihoods;
   std::optional<std::string> evidence;

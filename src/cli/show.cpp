@@ -9,6 +9,7 @@
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/derived.hpp"
+#include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/infer/engine.hpp"
 #include "hyperdo/io/structures.hpp"
 #include "hyperdo/view/structures.hpp"
@@ -59,7 +60,8 @@ struct StructureQuestion {
 
 void refuse_query(const RequestArguments& typed) {
   if (typed.targets.empty() && typed.intervention.empty() && typed.given.empty() &&
-      typed.likelihoods.empty() && !typed.evidence && !typed.joint && !typed.most_probable) {
+      typed.mechanisms.empty() && typed.likelihoods.empty() && !typed.evidence && !typed.joint &&
+      !typed.most_probable) {
     return;
   }
   throw InputError(
@@ -89,10 +91,11 @@ void show(Arguments& arguments) {
     throw InputError(fmt::format("{} has {} records, and show costs one query; keep one record",
                                  *typed.evidence, rows->row_count));
   }
-  Summary summary{model, conditions.intervention,
+  Summary summary{changes_mechanisms(conditions) ? intervened_model(model, conditions) : model,
+                  conditions.intervention,
                   Engine(model).cost(question, targets, conditions, options), options.memory_limit};
-  const bool has_conditions = !conditions.intervention.empty() || !conditions.given.empty() ||
-                              !conditions.likelihoods.empty();
+  const bool has_conditions =
+      conditions.intervenes() || !conditions.given.empty() || !conditions.likelihoods.empty();
   if (has_conditions || question != Question::kMarginals || !typed.targets.empty()) {
     summary.question = "this query";
   }

@@ -25,6 +25,7 @@ InputError bad_value(std::string_view option, std::string_view text, std::string
 template <class Number>
 std::optional<Number> as_number(std::string_view text) {
   text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   Number value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
@@ -70,6 +71,31 @@ Setting parse_setting(const Model& model, std::string_view option, std::string_v
     problem += fmt::format(" (for several variables, repeat {})", option);
   }
   throw bad_value(option, text, problem);
+}
+
+Shift parse_shift(const Model& model, std::string_view option, std::string_view text) {
+  const std::size_t cut = text.rfind(':');
+  const auto amount = cut == kNowhere ? std::nullopt : as_number<double>(text.substr(cut + 1));
+  if (!amount || text.find('=') > cut) {
+    throw bad_value(option, text,
+                    "write a state and what to add to its log potential, as in X=yes:-1.5");
+  }
+  return {parse_setting(model, option, text.substr(0, cut)), *amount};
+}
+
+Outcome parse_outcome(const Model& model, std::span<const std::string> words) {
+  Outcome outcome;
+  for (const std::string_view word : words) {
+    const std::size_t cut = word.find('=');
+    if (cut == kNowhere || cut != word.rfind('=')) {
+      outcome.push_back(parse_setting(model, "outcome", word));
+      continue;
+    }
+    const Outcome events = events_named(model, word.substr(0, cut), word.substr(cut + 1));
+    outcome.insert(outcome.end(), events.begin(), events.end());
+  }
+  check_outcome(model, outcome);
+  return outcome;
 }
 
 Likelihood parse_likelihood(const Model& model, std::string_view option, std::string_view text) {

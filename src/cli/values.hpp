@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
 
+#include "hyperdo/causal/outcome.hpp"
 #include "hyperdo/infer/query.hpp"
 #include "hyperdo/model/model.hpp"
 
@@ -14,6 +17,15 @@ std::string_view trimmed(std::string_view text);
 
 /// "X=STATE". Either side may itself contain '=', if the model allows only one reading.
 Setting parse_setting(const Model& model, std::string_view option, std::string_view text);
+
+/// "X=STATE:-1.5"
+Shift parse_shift(const Model& model, std::string_view option, std::string_view text);
+
+inline constexpr std::string_view kOutcomeHelp =
+    "Y=STATE; several events are counted, and a,b,c=1 or all=1 names many";
+
+/// Each word is "Y=STATE", "a,b,c=STATE" or "all=STATE". The result has passed `check_outcome`.
+Outcome parse_outcome(const Model& model, std::span<const std::string> words);
 
 /// "X=0.4,0.6"
 Likelihood parse_likelihood(const Model& model, std::string_view option, std::string_view text);

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <list>
+#include <mutex>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/conditions.hpp"
 #include "infer/existence.hpp"
 #include "infer/plan_cache.hpp"
 #include "infer/readout.hpp"
@@ -22,10 +25,46 @@ Goal goal_of(Question question) {
   return question == Question::kJoint ? Goal::kJoint : Goal::kMostProbable;
 }
 
+bool do_the_same(const Conditions& first, const Conditions& second) {
+  const auto same_shift = [](const Shift& a, const Shift& b) {
+    return a.setting == b.setting && a.amount == b.amount;
+  };
+  const auto same_potential = [](const Potential& a, const Potential& b) {
+    return !a.noisy && !b.noisy && a.tail == b.tail && a.head == b.head && a.table == b.table;
+  };
+  return first.intervention == second.intervention &&
+         std::ranges::equal(first.shifts, second.shifts, same_shift) &&
+         std::ranges::equal(first.policy, second.policy, same_potential);
+}
+
 }  // namespace
 
 struct Engine::Cache {
   explicit Cache(const Model& model) : plans(model), existence(model) {}
+
+  /// Where every question goes: here, or to the model that the shifts and the policy make. From
+  /// there on, only the settings and the evidence are read.
+  std::shared_ptr<Cache> under(const Conditions& conditions) {
+    if (changes_mechanisms(conditions)) return changed_by(conditions);
+    return {std::shared_ptr<Cache>(), this};  // It owns nothing, so nothing is counted.
+  }
+
+  std::shared_ptr<Cache> changed_by(const Conditions& conditions) {
+    constexpr std::size_t kMostChanged = 2;
+    Conditions change{.shifts = conditions.shifts, .policy = conditions.policy};
+    // A setting can cut what would be a cycle through the policy.
+    if (!change.policy.empty()) change.intervention = conditions.intervention;
+    std::unique_lock lock(mutex);
+    for (const auto& [earlier, cache] : changed) {
+      if (do_the_same(earlier, change)) return cache;
+    }
+    lock.unlock();
+    auto cache = std::make_shared<Cache>(intervened_model(plans.model(), change));
+    lock.lock();
+    if (changed.size() == kMostChanged) changed.pop_front();
+    changed.emplace_back(std::move(change), cache);
+    return cache;
+  }
 
   /// Gives up the evidence's probability if that alone is past the memory limit.
   std::shared_ptr<const Plan> plan_for(Request& request, const QueryOptions& options) {
@@ -75,6 +114,9 @@ struct Engine::Cache {
 
   PlanCache plans;
   ExistenceCheck existence;
+  std::mutex mutex;
+  /// The latest changed models, with their plans.
+  std::list<std::pair<Conditions, std::shared_ptr<Cache>>> changed;
 };
 
 Engine::Engine(Model model) : model_(std::move(model)), cache_(std::make_shared<Cache>(model_)) {}
@@ -83,11 +125,12 @@ Marginals Engine::marginals(std::span<const VertexId> targets, const Conditions&
                             const QueryOptions& options) const {
   Marginals result{{targets.begin(), targets.end()}, {}, {}, {}};
   result.log_evidence =
-      cache_->answer(Goal::kMarginals, targets, conditions, options, [&](const auto& readout) {
-        result.starts = marginal_starts(model_, targets);
-        result.probabilities.resize(result.starts.back());
-        readout.marginals(result.probabilities.data());
-      });
+      cache_->under(conditions)
+          ->answer(Goal::kMarginals, targets, conditions, options, [&](const auto& readout) {
+            result.starts = marginal_starts(model_, targets);
+            result.probabilities.resize(result.starts.back());
+            readout.marginals(result.probabilities.data());
+          });
   return result;
 }
 
@@ -96,8 +139,9 @@ RowMarginals Engine::marginals_by_row(std::span<const VertexId> targets, const E
                                       const QueryOptions& options) const {
   for (const VertexId target : targets) require_known(model_, target);
   check_rows(model_, rows);
-  cache_->existence.require(make_request(model_, Goal::kMarginals, targets, conditions), options);
-  RowMarginals result = marginals_of_rows(cache_->plans, targets, rows, conditions, options);
+  const auto cache = cache_->under(conditions);
+  cache->existence.require(make_request(model_, Goal::kMarginals, targets, conditions), options);
+  RowMarginals result = marginals_of_rows(cache->plans, targets, rows, conditions, options);
   if (options.allows_impossible_rows) return result;
   for (std::size_t row = 0; row < rows.row_count; ++row) {
     if (std::isfinite(result.log_evidence[row])) continue;
@@ -111,8 +155,9 @@ Joint Engine::joint(std::span<const VertexId> targets, const Conditions& conditi
                     const QueryOptions& options) const {
   Joint result{{targets.begin(), targets.end()}, {}, {}};
   result.log_evidence =
-      cache_->answer(Goal::kJoint, targets, conditions, options,
-                     [&](const auto& readout) { result.probabilities = readout.joint(); });
+      cache_->under(conditions)
+          ->answer(Goal::kJoint, targets, conditions, options,
+                   [&](const auto& readout) { result.probabilities = readout.joint(); });
   return result;
 }
 
@@ -120,10 +165,11 @@ Explanation Engine::most_probable(std::span<const VertexId> targets, const Condi
                                   const QueryOptions& options) const {
   Explanation result;
   result.log_evidence =
-      cache_->answer(Goal::kMostProbable, targets, conditions, options, [&](const auto& readout) {
-        result.settings = readout.maximiser(targets, model_.variable_count());
-        result.log_probability = std::min(0.0, (readout.maximum() / readout.sum()).log());
-      });
+      cache_->under(conditions)
+          ->answer(Goal::kMostProbable, targets, conditions, options, [&](const auto& readout) {
+            result.settings = readout.maximiser(targets, model_.variable_count());
+            result.log_probability = std::min(0.0, (readout.maximum() / readout.sum()).log());
+          });
   return result;
 }
 
@@ -136,7 +182,7 @@ double Engine::log_partition(const Conditions& conditions, const QueryOptions& o
         "the probability of the evidence instead",
         edge + 1, describe(graph.names(), graph.hyperedge(edge))));
   }
-  if (!conditions.intervention.empty()) {
+  if (conditions.intervenes()) {
     throw InputError("a partition function takes no intervention; give those states as evidence");
   }
   const Request request = make_request(model_, Goal::kPartition, all_variables(model_), conditions);
@@ -152,8 +198,9 @@ double Engine::log_partition(const Conditions& conditions, const QueryOptions& o
 
 Cost Engine::cost(Question question, std::span<const VertexId> targets,
                   const Conditions& conditions, const QueryOptions& options) const {
+  const auto cache = cache_->under(conditions);
   Request request = make_request(model_, goal_of(question), targets, conditions);
-  return cache_->plan_for(request, options)->cost();
+  return cache->plan_for(request, options)->cost();
 }
 
 }  // namespace hyperdo

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/intervention.hpp"
 
 namespace hyperdo {
@@ -90,9 +91,9 @@ std::string impossible_evidence(const Model& model, const Conditions& conditions
     evidence += fmt::format("{}the likelihood of {}", evidence.empty() ? "" : " with ",
                             listed(model.graph().names(), weighted));
   }
-  const std::string under = conditions.intervention.empty()
-                                ? "in this model"
-                                : "under do(" + describe(model, conditions.intervention) + ")";
+  const std::string under = conditions.intervenes()
+                                ? "under " + describe_intervention(model, conditions)
+                                : "in this model";
   return fmt::format(
       "impossible evidence: {} has probability zero {}. Check the states, or leave some of it out",
       evidence, under);

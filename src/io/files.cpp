@@ -128,6 +128,13 @@ Model load(const std::filesystem::path& path, const Progress& progress) {
   return codec.read(source);
 }
 
+std::vector<Potential> load_policy(const Model& model, const std::filesystem::path& path) {
+  const Progress silent;
+  const std::string text = read_file(path, silent);
+  Source source(text, path.native(), silent);
+  return read_json_policy(source, model);
+}
+
 std::vector<std::string> save(const Model& model, const std::filesystem::path& path,
                               const Progress& progress) {
   Written written = write(model, codec_of(path));

@@ -19,6 +19,8 @@ Model read_json(Source& source);
 Model read_bif(Source& source);
 Model read_uai(Source& source);
 
+std::vector<Potential> read_json_policy(Source& source, const Model& model);
+
 Written write_json(const Model& model);
 Written write_bif(const Model& model);
 Written write_uai(const Model& model);

@@ -36,7 +36,34 @@ class JsonReader {
     return fit ? read_record(source_, *fit, model) : model;
   }
 
+  std::vector<Potential> read_policy(const Model& model) {
+    Json root = parse_json(source_);
+    if (find_member(root, "format") != nullptr) check_version(root);
+    const auto parts =
+        json_members<5>(source_, root, {"hyperedges", "variables", "format", "version", "fit"}, 1);
+    if (parts[1] != nullptr) {
+      for (Json& item : json_items(source_, *parts[1], Json::Kind::kObject)) {
+        read_variable(item);
+        require_as_in(model, variables_.back(), item.place);
+      }
+    }
+    names_ = model.graph().names();
+    for (Json& item : json_items(source_, *parts[0], Json::Kind::kObject)) read_hyperedge(item);
+    if (potentials_.empty()) {
+      source_.fail(parts[0]->place, "the policy is empty; list a hyperedge for each new mechanism");
+    }
+    return potentials_of(source_.model(variables_of(model), std::move(potentials_)));
+  }
+
  private:
+  void require_as_in(const Model& model, const Variable& variable, const char* place) const {
+    const auto states =
+        model.states(json_variable(source_, place, variable.name, model.graph().names()));
+    if (std::ranges::equal(states, variable.states)) return;
+    source_.fail(place, "in the model '{}' has the states {}; use those, in that order",
+                 variable.name, listed(states));
+  }
+
   /// Comes before all other checks, since a newer version may have keys that this one lacks.
   void check_version(Json& root) const {
     const Json* format = find_member(root, "format");
@@ -89,6 +116,10 @@ class JsonReader {
 }  // namespace
 
 Model read_json(Source& source) { return JsonReader(source).read(); }
+
+std::vector<Potential> read_json_policy(Source& source, const Model& model) {
+  return JsonReader(source).read_policy(model);
+}
 
 Written write_json(const Model& model) {
   const Hypergraph& graph = model.graph();

@@ -3,10 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
+#include "hyperdo/model/noisy.hpp"
+#include "hyperdo/model/soft_intervention.hpp"
 #include "table/strides.hpp"
 
 namespace hyperdo {
@@ -29,6 +34,63 @@ std::vector<double> rearranged(const Model& model, HyperedgeId edge, const Hyper
   return table;
 }
 
+void append_redirected(std::vector<Potential>& potentials, const Model& model,
+                       const std::vector<bool>& intervened) {
+  for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
+    Hyperedge redirected = redirect(model.graph(), edge, intervened);
+    if (redirected.head.empty()) continue;
+    if (const Noisy* noisy = model.noisy(edge)) {
+      auto [causes, effect] = model.graph().hyperedge(edge);
+      potentials.push_back({std::move(causes), std::move(effect), {}, *noisy});
+      continue;
+    }
+    std::vector<double> table = rearranged(model, edge, redirected);
+    potentials.push_back(
+        {std::move(redirected.tail), std::move(redirected.head), std::move(table)});
+  }
+}
+
+/// For each shifted variable, the sum of the shifts of each state.
+std::map<VertexId, std::vector<double>> log_potentials(const Model& model,
+                                                       std::span<const Shift> shifts) {
+  std::map<VertexId, std::vector<double>> sums;
+  for (const auto& [setting, amount] : shifts) {
+    require_known(model, setting);
+    std::vector<double>& logs = sums[setting.variable];
+    logs.resize(model.state_count(setting.variable));
+    logs[setting.state] += amount;
+    if (std::abs(logs[setting.state]) <= kLargestShift) continue;
+    throw InputError(fmt::format(
+        "the shift of {} is {}; give a number between -{limit} and {limit}, or set the state with "
+        "do",
+        describe(model, {&setting, 1}), logs[setting.state], fmt::arg("limit", kLargestShift)));
+  }
+  return sums;
+}
+
+/// A shift past the range of a double becomes several equal potentials, so that it rules no state
+/// out. The engine's range is unlimited.
+void append_shift(std::vector<Potential>& potentials, VertexId variable, std::vector<double> logs) {
+  constexpr double kWidestLogRange = 700;
+  const auto [least, most] = std::ranges::minmax(logs);
+  const double pieces = std::ceil((most - least) / kWidestLogRange);
+  if (pieces == 0) return;
+  for (double& entry : logs) entry = std::exp((entry - most) / pieces);
+  potentials.insert(potentials.end(), static_cast<std::size_t>(pieces), {{}, {variable}, logs});
+}
+
+/// A shifted mechanism is no longer a noisy one.
+void tabulate_noisy_effect(std::vector<Potential>& potentials, const Model& model,
+                           VertexId variable) {
+  const std::optional<HyperedgeId> edge = noisy_edge(model, variable);
+  if (!edge) return;
+  for (Potential& potential : potentials) {
+    if (!potential.noisy || potential.head[0] != variable) continue;
+    potential.table = full_table(model, *edge);
+    potential.noisy.reset();
+  }
+}
+
 }  // namespace
 
 std::vector<Setting> checked_intervention(const Model& model, std::span<const Setting> settings) {
@@ -44,27 +106,44 @@ std::vector<Setting> checked_intervention(const Model& model, std::span<const Se
   return sorted;
 }
 
+std::vector<VertexId> governed_by(std::span<const Potential> policy) {
+  std::vector<VertexId> governed;
+  for (const Potential& potential : policy) {
+    governed.insert(governed.end(), potential.head.begin(), potential.head.end());
+  }
+  std::sort(governed.begin(), governed.end());
+  governed.erase(std::unique(governed.begin(), governed.end()), governed.end());
+  return governed;
+}
+
 Model intervene(const Model& model, std::span<const Setting> settings) {
+  return intervene(model, settings, {}, {});
+}
+
+Model intervene(const Model& model, std::span<const Setting> settings,
+                std::span<const Shift> shifts, std::span<const Potential> policy) {
   std::vector<Potential> potentials;
-  std::vector<bool> intervened(model.variable_count());
+  std::vector<bool> is_set(model.variable_count());
+  std::vector<bool> is_redirected = flags_of(model.graph(), governed_by(policy));
   for (const auto& [variable, state] : checked_intervention(model, settings)) {
-    intervened[variable] = true;
+    is_set[variable] = is_redirected[variable] = true;
     potentials.push_back({{}, {variable}, std::vector<double>(model.state_count(variable))});
     potentials.back().table[state] = 1;
   }
-  for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
-    Hyperedge redirected = redirect(model.graph(), edge, intervened);
-    if (redirected.head.empty()) continue;
-    if (const Noisy* noisy = model.noisy(edge)) {
-      auto [causes, effect] = model.graph().hyperedge(edge);
-      potentials.push_back({std::move(causes), std::move(effect), {}, *noisy});
-      continue;
-    }
-    std::vector<double> table = rearranged(model, edge, redirected);
-    potentials.push_back(
-        {std::move(redirected.tail), std::move(redirected.head), std::move(table)});
+  append_redirected(potentials, model, is_redirected);
+  for (const auto& [variable, logs] : log_potentials(model, shifts)) {
+    if (is_set[variable]) continue;
+    tabulate_noisy_effect(potentials, model, variable);
+    append_shift(potentials, variable, logs);
   }
-  return {variables_of(model), std::move(potentials)};
+  if (policy.empty()) return {variables_of(model), std::move(potentials)};
+  try {
+    append_redirected(potentials, {variables_of(model), {policy.begin(), policy.end()}}, is_set);
+    return {variables_of(model), std::move(potentials)};
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("under the policy for {}, {}",
+                                 listed(model.graph().names(), governed_by(policy)), error.what()));
+  }
 }
 
 }  // namespace hyperdo

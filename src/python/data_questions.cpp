@@ -9,6 +9,7 @@
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
 #include "python/data.hpp"
+#include "python/interventions.hpp"
 #include "python/structures.hpp"
 #include "python/work.hpp"
 
@@ -61,11 +62,14 @@ nb::tuple parts_of(const Model& model, PredictedColumn column) {
 /// The columns, if they are wanted; the total log-likelihood; and the notices.
 std::tuple<ListOf<ColumnParts>, double, ListOf<nb::str>> predict_rows(
     const BoundModel& bound, const BoundSource& data, nb::handle targets, bool impute,
-    nb::handle weight, nb::handle intervened, bool wants_columns) {
+    nb::handle weight, nb::handle intervened, nb::handle shift, nb::handle policy,
+    bool wants_columns) {
   const Engine& engine = bound.engine();
   PredictOptions options{to_vertices(bound.model().graph(), targets, "targets"), impute,
                          optional_column(weight, "weight"),
                          optional_column(intervened, "intervened")};
+  options.shifts = to_shifts(bound.model(), shift);
+  options.policy = to_policy(bound.model(), policy);
   std::vector<PredictedColumn> whole;
   const PredictionSummary summary = without_gil([&](const Progress& progress) {
     options.query.progress = progress;
@@ -82,7 +86,8 @@ std::tuple<ListOf<ColumnParts>, double, ListOf<nb::str>> predict_rows(
 
 void bind_data_questions(nb::module_& module) {
   module.def("check_data", check_data, kAny, nb::arg(), kAny, kAny, kAny, nb::arg());
-  module.def("predict", predict_rows, nb::arg(), nb::arg(), kAny, nb::arg(), kAny, kAny, nb::arg());
+  module.def("predict", predict_rows, nb::arg(), nb::arg(), kAny, nb::arg(), kAny, kAny, kAny, kAny,
+             nb::arg());
 }
 
 }  // namespace hyperdo::python

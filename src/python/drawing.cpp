@@ -32,8 +32,9 @@ Picture draw_structure(const Structure& structure, nb::handle intervention, nb::
 }
 
 Picture draw_model(const BoundModel& bound, nb::handle bars, nb::handle intervention,
-                   nb::handle given, nb::handle likelihood, nb::handle memory_limit,
-                   nb::handle around, nb::handle radius, bool compare, bool hyperedges) {
+                   nb::handle given, nb::handle likelihood, nb::handle shift, nb::handle policy,
+                   nb::handle memory_limit, nb::handle around, nb::handle radius, bool compare,
+                   bool hyperedges) {
   const Model& model = bound.model();
   std::vector<VertexId> targets;
   if (!is_boolean(bars)) {
@@ -41,7 +42,8 @@ Picture draw_model(const BoundModel& bound, nb::handle bars, nb::handle interven
   } else if (nb::bool_(bars)) {
     targets = all_variables(model);
   }
-  const Conditions conditions = to_conditions(model, given, intervention, likelihood);
+  const Conditions conditions =
+      to_conditions(model, given, intervention, likelihood, shift, policy);
   const double bytes = to_memory_limit(memory_limit);
   const DrawOptions options = to_draw_options(model.graph(), around, radius, compare, hyperedges);
   const Engine& engine = bound.engine();
@@ -70,8 +72,8 @@ void bind_drawing(nb::module_& module) {
       .def("save", save_picture, kAny);
   module.def("draw_structure", draw_structure, nb::arg(), kAny, kAny, kAny, kAny, nb::arg(),
              nb::arg());
-  module.def("draw_model", draw_model, nb::arg(), kAny, kAny, kAny, kAny, kAny, kAny, kAny,
-             nb::arg(), nb::arg());
+  module.def("draw_model", draw_model, nb::arg(), kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
+             kAny, nb::arg(), nb::arg());
 }
 
 }  // namespace hyperdo::python

@@ -9,42 +9,21 @@
 #include "hyperdo/core/error.hpp"
 #include "python/answers.hpp"
 #include "python/bindings.hpp"
+#include "python/interventions.hpp"
 #include "python/rows.hpp"
 #include "python/work.hpp"
 
 namespace hyperdo::python {
 namespace {
 
-/// From a list in the order of the states, or a mapping that has every state.
-std::vector<double> to_weights(const Model& model, VertexId variable, nb::handle value) {
-  const std::string what = fmt::format("the likelihood of '{}'", model.name(variable));
-  const std::string each = "each weight in " + what;
-  std::vector<double> weights;
-  if (!is_mapping(value)) {
-    for (const nb::handle item : to_sequence(value, what)) weights.push_back(to_number(item, each));
-    return weights;
-  }
-  weights.resize(model.state_count(variable));
-  std::vector<int> mentions(weights.size());
-  for_each_item(value, what, [&](nb::handle label, nb::handle weight) {
-    const StateId state = to_state(model, variable, label);
-    weights[state] = to_number(weight, each);
-    ++mentions[state];
-  });
-  if (mentions != std::vector(weights.size(), 1)) {
-    refuse(what, "one weight for each of " + listed(model.states(variable)), value);
-  }
-  return weights;
-}
-
 /// The arguments that every query takes, converted so that it can run without the GIL.
 class Request {
  public:
   Request(const BoundModel& bound, nb::handle targets, nb::handle given, nb::handle intervention,
-          nb::handle likelihood, nb::handle memory_limit)
+          nb::handle likelihood, nb::handle shift, nb::handle policy, nb::handle memory_limit)
       : bound_(bound),
         targets_(to_vertices(bound.model().graph(), targets, "targets")),
-        conditions_(to_conditions(bound.model(), given, intervention, likelihood)),
+        conditions_(to_conditions(bound.model(), given, intervention, likelihood, shift, policy)),
         memory_limit_(to_memory_limit(memory_limit)) {
     if (targets_.empty()) targets_ = all_variables(bound.model());
   }
@@ -143,14 +122,17 @@ class Request {
 }  // namespace
 
 Conditions to_conditions(const Model& model, nb::handle given, nb::handle intervention,
-                         nb::handle likelihood) {
+                         nb::handle likelihood, nb::handle shift, nb::handle policy) {
   Conditions conditions;
   conditions.given = to_settings(model, given, "given");
   conditions.intervention = to_settings(model, intervention, "do");
   for_each_item(likelihood, "likelihood", [&](nb::handle name, nb::handle weights) {
     const VertexId variable = to_variable(model, name);
-    conditions.likelihoods.push_back({variable, to_weights(model, variable, weights)});
+    const std::string what = fmt::format("the likelihood of '{}'", model.name(variable));
+    conditions.likelihoods.push_back({variable, to_weights(model, variable, weights, what)});
   });
+  conditions.shifts = to_shifts(model, shift);
+  conditions.policy = to_policy(model, policy);
   return conditions;
 }
 
@@ -168,8 +150,8 @@ void bind_queries(nb::module_& module) {
       .value("MOST_PROBABLE", Question::kMostProbable);
   using nb::handle;
   nb::class_<Request>(module, "Request")
-      .def(nb::init<const BoundModel&, handle, handle, handle, handle, handle>(), nb::arg(), kAny,
-           kAny, kAny, kAny, kAny)
+      .def(nb::init<const BoundModel&, handle, handle, handle, handle, handle, handle, handle>(),
+           nb::arg(), kAny, kAny, kAny, kAny, kAny, kAny, kAny)
       .def("marginals", &Request::marginals)
       .def("joint", &Request::joint)
       .def("most_probable", &Request::most_probable)

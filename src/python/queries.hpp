@@ -5,9 +5,10 @@
 
 namespace hyperdo::python {
 
-/// From the keywords `given`, `do` and `likelihood`.
+/// From the keywords `given`, `do`, `likelihood`, `shift` and `policy`.
 Conditions to_conditions(const Model& model, nb::handle given, nb::handle intervention,
-                         nb::handle likelihood);
+                         nb::handle likelihood, nb::handle shift = Py_None,
+                         nb::handle policy = Py_None);
 
 /// In bytes; None is the default limit.
 double to_memory_limit(nb::handle value);

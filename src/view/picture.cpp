@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/procedures.hpp"
 #include "hyperdo/graph/redirection.hpp"
-#include "hyperdo/model/intervention.hpp"
+#include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/soft_intervention.hpp"
 #include "view/scene.hpp"
 #include "view/words.hpp"
 
@@ -67,10 +69,11 @@ std::vector<bool> with_new_causes(const Hypergraph& after, std::vector<bool> kep
   return kept;
 }
 
-Picture draw_marked(const Structure& structure, std::span<const VertexId> intervened,
-                    const std::vector<bool>& kept, const DrawOptions& options,
-                    const Marker& add_marks) {
-  if (options.compare && intervened.empty()) {
+/// `changed` is the structure after any shifts and policy.
+Picture draw_marked(const Structure& structure, const std::optional<Structure>& changed,
+                    std::span<const VertexId> intervened, const std::vector<bool>& kept,
+                    const DrawOptions& options, const Marker& add_marks) {
+  if (options.compare && intervened.empty() && !changed) {
     throw InputError("a comparison shows before and after an intervention; name one with do");
   }
   std::vector<Scene> scenes;
@@ -80,12 +83,13 @@ Picture draw_marked(const Structure& structure, std::span<const VertexId> interv
     add_marks(scenes.back(), false);
   }
   const Procedure procedure = options.hyperedges ? Procedure::kHypergraph : Procedure::kAsWritten;
-  const Structure after =
-      intervened.empty() ? structure : intervene(structure, intervened, procedure);
+  Structure after = changed.value_or(structure);
+  if (!intervened.empty()) after = intervene(after, intervened, procedure);
   scenes.push_back(view::scene_of(after, options.hyperedges));
   add_marks(scenes.back(), true);
   if (options.compare) {
-    hold_places(structure.outline(), scenes[0], scenes[1]);
+    // A policy's arrows may run against the old ones.
+    if (!changed) hold_places(structure.outline(), scenes[0], scenes[1]);
     show_part(scenes[0], kept);
   }
   show_part(scenes.back(), with_new_causes(after.outline(), kept));
@@ -118,6 +122,13 @@ void mark_conditions(Scene& scene, const Model& model, const Conditions& conditi
   for (const auto& [variable, state] : intervention) {
     mark(scene.boxes[variable], &Box::is_intervened, "do: " + model.states(variable)[state]);
   }
+  for (const auto& [setting, amount] : shifts) {
+    scene.boxes[setting.variable].notes.push_back(
+        fmt::format("shift: {} {:+}", model.states(setting.variable)[setting.state], amount));
+  }
+  for (const VertexId variable : governed_by(policy)) {
+    mark(scene.boxes[variable], &Box::is_intervened, "policy");
+  }
   for (const Setting& setting : given) {
     require_known(model, setting);
     mark(scene.boxes[setting.variable], &Box::is_observed,
@@ -129,7 +140,7 @@ void mark_conditions(Scene& scene, const Model& model, const Conditions& conditi
     mark(scene.boxes[likelihood.variable], &Box::is_observed, "likelihood");
     weighted.push_back(likelihood.variable);
   }
-  if (!intervention.empty()) add_to_title(scene, "do(" + describe(model, intervention) + ")");
+  if (conditions.intervenes()) add_to_title(scene, describe_intervention(model, conditions));
   if (!given.empty()) add_to_title(scene, "given " + describe(model, given));
   if (!weighted.empty()) {
     add_to_title(scene, "likelihood on " + listed(model.graph().names(), weighted));
@@ -152,7 +163,7 @@ Picture draw(const Structure& structure, std::span<const VertexId> intervened,
     }
     if (!observed.empty()) add_to_title(scene, "given " + listed(structure.names(), observed));
   };
-  return draw_marked(structure, intervened, view::part_to_draw(structure, options), options,
+  return draw_marked(structure, {}, intervened, view::part_to_draw(structure, options), options,
                      add_marks);
 }
 
@@ -166,7 +177,7 @@ Picture draw(const Engine& engine, const Conditions& conditions, std::span<const
   std::erase_if(targets, [&](VertexId vertex) { return !kept[vertex] || !has_bars[vertex]; });
 
   const Conditions before{{}, conditions.given, conditions.likelihoods};
-  Conditions after = before;
+  Conditions after = conditions;
   after.intervention = checked_intervention(model, conditions.intervention);
   std::vector<VertexId> intervened;
   intervened.reserve(after.intervention.size());
@@ -180,7 +191,9 @@ Picture draw(const Engine& engine, const Conditions& conditions, std::span<const
       scene.boxes[targets[i]].bars = bars_of(model.states(targets[i]), answer.of(i));
     }
   };
-  return draw_marked(structure, intervened, kept, options, add_marks);
+  std::optional<Structure> changed;
+  if (changes_mechanisms(after)) changed.emplace(intervened_model(model, after).graph());
+  return draw_marked(structure, changed, intervened, kept, options, add_marks);
 }
 
 }  // namespace hyperdo

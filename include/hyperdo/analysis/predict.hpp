@@ -22,6 +22,9 @@ struct PredictOptions {
   /// A column that names each row's intervened variables; see `intervened_in`.
   std::optional<std::string> intervened = {};
   QueryOptions query = {};
+  /// These hold in every row, as in `Conditions`.
+  std::vector<Shift> shifts = {};
+  std::vector<Potential> policy = {};
 };
 
 /// A column of states of `variable` or, without one, of numbers. Where there is no answer a cell is

@@ -35,6 +35,10 @@ std::vector<std::string> save(const Model& model, const std::filesystem::path& p
 Model parse_model(std::string_view text, Format format, std::string_view source = "<text>");
 std::string format_model(const Model& model, Format format);
 
+/// The hyperedges of a JSON model file, as new mechanisms for `model`'s variables. The file needs
+/// no other key; any variables that it declares must have the model's states, in their order.
+std::vector<Potential> load_policy(const Model& model, const std::filesystem::path& path);
+
 /// A UAI evidence file holds one record (the newer layout), or a count and that many records.
 enum class EvidenceLayout : std::uint8_t { kDetect, kSingle, kSamples };
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "hyperdo/infer/query.hpp"
+
+namespace hyperdo {
+
+/// Whether the conditions give some variable another mechanism, by a shift or a policy.
+inline bool changes_mechanisms(const Conditions& conditions) {
+  return !conditions.shifts.empty() || !conditions.policy.empty();
+}
+
+/// The model after the conditions' settings, shifts and policy. The evidence plays no part.
+Model intervened_model(const Model& model, const Conditions& conditions);
+
+/// "do(a=yes), shift(b=no:-1.5), policy(c)". Empty if nothing is done.
+std::string describe_intervention(const Model& model, const Conditions& conditions);
+
+}  // namespace hyperdo

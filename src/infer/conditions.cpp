@@ -1,0 +1,29 @@
+#include "hyperdo/infer/conditions.hpp"
+
+#include <fmt/format.h>
+
+#include "hyperdo/model/soft_intervention.hpp"
+
+namespace hyperdo {
+
+Model intervened_model(const Model& model, const Conditions& conditions) {
+  return intervene(model, conditions.intervention, conditions.shifts, conditions.policy);
+}
+
+std::string describe_intervention(const Model& model, const Conditions& conditions) {
+  std::vector<std::string> shifts;
+  shifts.reserve(conditions.shifts.size());
+  for (const Shift& shift : conditions.shifts) {
+    shifts.push_back(fmt::format("{}:{:+}", describe(model, {&shift.setting, 1}), shift.amount));
+  }
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view kind, const std::string& list) {
+    if (!list.empty()) parts.push_back(fmt::format("{}({})", kind, list));
+  };
+  add("do", describe(model, conditions.intervention));
+  add("shift", listed(shifts));
+  add("policy", listed(model.graph().names(), governed_by(conditions.policy)));
+  return listed(parts);
+}
+
+}  // namespace hyperdo
