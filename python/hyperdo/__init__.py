@@ -22,6 +22,7 @@ from ._fit_summary import FitSummary
 from ._graph import Hypergraph, Parameters
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._model import Cost, Model, load
+from ._noisy import Noisy
 from ._pattern import Pattern
 from ._picture import Picture
 from ._progress import set_progress
@@ -54,6 +55,7 @@ __all__ = [
     "Marginals",
     "Model",
     "NoAnswerError",
+    "Noisy",
     "Parameters",
     "Pattern",
     "Picture",

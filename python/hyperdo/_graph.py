@@ -77,6 +77,11 @@ class Hypergraph(
         return self._native.confounded()
 
     @property
+    def noisy(self) -> tuple[str, ...]:
+        """The vertices with noisy-OR or noisy-MAX mechanisms."""
+        return self._native.noisy()
+
+    @property
     def hidden(self) -> list[str]:
         """The vertices that are declared hidden."""
         return list(self._native.hidden())
@@ -118,7 +123,7 @@ class Hypergraph(
     def _identity(self) -> tuple[set[object], ...]:
         edges = ((frozenset(tail), frozenset(head)) for tail, head in self.hyperedges)
         pairs = map(frozenset, self.confounded)
-        return set(self.vertices), set(edges), set(pairs), set(self.hidden)
+        return set(self.vertices), set(edges), set(pairs), set(self.hidden), set(self.noisy)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Hypergraph):

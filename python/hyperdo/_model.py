@@ -13,6 +13,7 @@ from ._fit_summary import FitSummary
 from ._graph import Hypergraph
 from ._independence import AxiomReport
 from ._labels import Label, Labels, Policy, Settings, Shifts, Variables
+from ._noisy import Noisy
 from ._picture import Picture
 from ._predict import PredictionMethods
 from ._structure_base import StructureLike
@@ -57,6 +58,7 @@ class Model(PredictionMethods):
 
     `variables` maps each name to its states. Each of `potentials` is (tail, head, table), and the
     table, flat or nested, is row-major over the tail and then the head. It need not be normalised.
+    A `Noisy` can take a table's place.
     """
 
     __module__ = "hyperdo"
@@ -66,7 +68,7 @@ class Model(PredictionMethods):
     def __init__(
         self,
         variables: Mapping[Any, Iterable[Label]],
-        potentials: Iterable[tuple[Labels, Labels, ArrayLike]] = (),
+        potentials: Iterable[tuple[Labels, Labels, ArrayLike | Noisy]] = (),
     ) -> None:
         self._native = _core.make_model(variables, potentials)
 
@@ -87,11 +89,18 @@ class Model(PredictionMethods):
         return Hypergraph(self)
 
     @property
-    def potentials(self) -> list[tuple[tuple[str, ...], tuple[str, ...], Array]]:
-        """Each hyperedge's tail, head and read-only table, which has an axis for each variable."""
+    def potentials(self) -> list[tuple[tuple[str, ...], tuple[str, ...], Array | Noisy]]:
+        """Each hyperedge's tail, head and read-only table, which has an axis for each variable.
+
+        A noisy mechanism has its `Noisy` instead.
+        """
         sizes = {name: len(states) for name, states in self.variables.items()}
+
+        def table(edge: int, scope: tuple[str, ...]) -> Array:
+            return self._native.table(edge).reshape([sizes[name] for name in scope])
+
         return [
-            (tail, head, self._native.table(edge).reshape([sizes[name] for name in tail + head]))
+            (tail, head, self._native.noisy(edge) or table(edge, tail + head))
             for edge, (tail, head) in enumerate(self.graph.hyperedges)
         ]
 

@@ -44,6 +44,7 @@ Statements hyperedges_where(const Structure& structure, const Progress& progress
   const Structure whole = with_hidden_causes(structure);
   const Hypergraph graph = whole.hypergraph(progress);
   Statements said = without_edges(whole);
+  said.noisy = whole.statements().noisy;
   Reporter reporter(progress, "comparing hyperedges");
   for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
     reporter.report(static_cast<double>(edge) / static_cast<double>(graph.hyperedge_count()));
@@ -157,6 +158,7 @@ Structure undirected_hypergraph(const Structure& structure, const Progress& prog
     return scopes.insert(std::move(scope)).second;
   };
   Statements said = hyperedges_where(structure, progress, is_new);
+  said.noisy.clear();
   for (auto& [tail, head] : said.hyperedges) {
     head.insert(head.begin(), tail.begin(), tail.end());
     tail.clear();

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/statements.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/procedures.hpp"
 
@@ -171,7 +172,18 @@ ParameterCount count_parameters(const Structure& structure, std::span<const Vert
     state_counts.push_back(states.empty() ? 2 : states.size());
   }
   for (const VertexId vertex : intervened) state_counts[vertex] = 1;
-  return count_parameters(whole.hypergraph(progress), state_counts, progress);
+  // With no hyperedge, a noisy vertex counts as its leak does.
+  ParameterCount count = count_parameters(without_noisy_mechanisms(whole).hypergraph(progress),
+                                          state_counts, progress);
+  const Hypergraph& graph = whole.outline();
+  for (const NoisyVertex& noisy : whole.statements().noisy) {
+    const auto width = static_cast<double>(state_counts[noisy.effect]);
+    for (const VertexId cause : graph.parents(graph.component_of(noisy.effect))) {
+      count.entries += static_cast<double>(state_counts[cause]) * width;
+      count.free += static_cast<double>(state_counts[cause] - 1) * (width - 1);
+    }
+  }
+  return count;
 }
 
 }  // namespace hyperdo

@@ -32,6 +32,7 @@ void cut_confounding(Statements& said, const std::vector<bool>& is_target) {
   for (const auto& [a, b] : said.lines) {
     if (!is_target[a] && !is_target[b]) needs_cause[a] = needs_cause[b] = true;
   }
+  for (const NoisyVertex& noisy : said.noisy) needs_cause[noisy.effect] = true;
   for (const Edge pair : std::exchange(said.confounded, {})) {
     const VertexId other = is_target[pair.first] ? pair.second : pair.first;
     if (!is_target[pair.first] && !is_target[pair.second]) {
@@ -53,6 +54,7 @@ Statements redirected_statements(const Structure& structure, std::vector<bool> i
     if (is_target[b]) said.arrows.push_back({b, a});
   }
   std::erase_if(said.arrows, [&](Edge arrow) { return is_target[arrow.second]; });
+  std::erase_if(said.noisy, [&](const NoisyVertex& noisy) { return is_target[noisy.effect]; });
 
   // The outline starts with the explicit hyperedges.
   for (HyperedgeId edge; edge < said.hyperedges.size(); ++edge) {
@@ -86,11 +88,19 @@ Statements without_targets(Statements said, std::vector<bool> is_target) {
     kept.hyperedges.push_back({renumbered(std::move(tail)), renumbered(std::move(head))});
   }
   kept.hidden = renumbered(std::move(said.hidden));
+  for (const auto& [effect, off] : said.noisy) {
+    kept.noisy.push_back({new_id[effect]});
+    for (const auto& [vertex, label] : off) {
+      if (!is_target[vertex]) kept.noisy.back().off.push_back({new_id[vertex], label});
+    }
+  }
   return kept;
 }
 
 Statements with_regimes(Statements said, const std::vector<bool>& is_target) {
   const std::vector<bool> is_explicit = in_explicit_heads(said);
+  // A regime overrides the causes, as no further cause could.
+  std::erase_if(said.noisy, [&](const NoisyVertex& noisy) { return is_target[noisy.effect]; });
   for (VertexId target; target < is_target.size(); ++target) {
     if (!is_target[target]) continue;
     const VertexId regime = add_vertex(said, "F_" + said.vertices[target]);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <set>
+#include <utility>
+
 #include "hyperdo/core/error.hpp"
 
 namespace hyperdo {
@@ -33,6 +36,38 @@ void check_edge_count(double count, std::string_view what) {
       fmt::format("{} would list {:.0f} edges, past the limit of {}; ask about single vertices, "
                   "which needs no such list",
                   what, count, kMaxEdges));
+}
+
+void check_noisy_vertices(const Structure& structure) {
+  const Hypergraph& graph = structure.outline();
+  for (const auto& [effect, off] : structure.statements().noisy) {
+    const ComponentId component = graph.component_of(effect);
+    if (graph.members(component).size() > 1) {
+      throw InputError(fmt::format(
+          "'{}' is noisy, so it cannot be in the chain component {{{}}}; give it only arrows",
+          graph.name(effect), listed(graph.names(), graph.members(component))));
+    }
+    const std::vector<VertexId> causes = graph.parents(component);
+    std::set<VertexId> unnamed(causes.begin(), causes.end());
+    unnamed.insert(effect);
+    for (const auto& state : off) {
+      if (unnamed.erase(state.vertex) > 0) continue;
+      throw InputError(
+          fmt::format("'noisy {0}' names an off state for '{1}'; name at most one each, for '{0}' "
+                      "and its causes",
+                      graph.name(effect), graph.name(state.vertex)));
+    }
+  }
+}
+
+Structure without_noisy_mechanisms(const Structure& structure) {
+  if (structure.statements().noisy.empty()) return structure;
+  Statements said = structure.statements();
+  std::vector<bool> is_noisy(said.vertices.size());
+  for (const NoisyVertex& noisy : std::exchange(said.noisy, {})) is_noisy[noisy.effect] = true;
+  std::erase_if(said.arrows, [&](Edge arrow) { return is_noisy[arrow.second]; });
+  std::erase_if(said.hyperedges, [&](const Hyperedge& edge) { return is_noisy[edge.head[0]]; });
+  return Structure(std::move(said));
 }
 
 }  // namespace hyperdo

@@ -27,4 +27,11 @@ constexpr double pair_count(std::size_t vertices) {
 /// Throws LimitError if `what`, such as "the shadow", has too many edges to list.
 void check_edge_count(double count, std::string_view what);
 
+/// Throws InputError if a noisy vertex has a neighbour, or names an off state twice or for a vertex
+/// that is not its cause.
+void check_noisy_vertices(const Structure& structure);
+
+/// The structure with no edge into a noisy vertex.
+Structure without_noisy_mechanisms(const Structure& structure);
+
 }  // namespace hyperdo

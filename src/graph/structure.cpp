@@ -56,6 +56,16 @@ Statements tidied(Statements said) {
   std::sort(said.hidden.begin(), said.hidden.end());
   said.hidden.erase(std::unique(said.hidden.begin(), said.hidden.end()), said.hidden.end());
   if (!said.hidden.empty()) require_declared(said.vertices, said.hidden.back());
+  std::ranges::stable_sort(said.noisy, {}, &NoisyVertex::effect);
+  for (const auto& [effect, off] : said.noisy) {
+    require_declared(said.vertices, effect);
+    for (const auto& state : off) require_declared(said.vertices, state.vertex);
+  }
+  const auto twice = std::ranges::adjacent_find(said.noisy, {}, &NoisyVertex::effect);
+  if (twice != said.noisy.end()) {
+    throw InputError(
+        fmt::format("'{}' is called noisy twice; keep one", said.vertices[twice->effect]));
+  }
   if (!said.states.empty()) require_declared(said.vertices, VertexId(said.states.size() - 1));
   said.states.resize(said.vertices.size());
   return said;

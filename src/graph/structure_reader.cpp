@@ -5,6 +5,7 @@
 #include <cctype>
 #include <utility>
 
+#include "graph/statements.hpp"
 #include "graph/structure_scanner.hpp"
 #include "hyperdo/graph/structure.hpp"
 
@@ -78,20 +79,22 @@ class StructureReader {
   void statement() {
     std::string_view start = in_.token();
     if (in_.token() == "=>") return hyperedge({}, start);
-    if (take_hidden()) return hide(group());
+    if (take_keyword("hidden")) return hide(group());
+    if (take_keyword("noisy")) return noisy(group());
     Group first = group();
     if (in_.token() == "=>") return hyperedge(std::move(first), start);
     if (in_.take(":")) return states(first, start);
     chain(std::move(first));
   }
 
-  /// "hidden" is a keyword only where a vertex of that name could not stand.
-  bool take_hidden() {
-    if (in_lower_case(in_.token()) != "hidden") return false;
+  /// A word is a keyword only where a vertex of that name could not stand.
+  bool take_keyword(std::string_view word) {
+    if (in_lower_case(in_.token()) != word) return false;
     StructureScanner ahead = in_;
     ahead.advance();
     if (ahead.token() == ":") {
-      in_.fail(ahead.token(), "write 'hidden u' with no colon, or put a vertex's name in quotes");
+      in_.fail(ahead.token(),
+               fmt::format("write '{} u' with no colon, or put a vertex's name in quotes", word));
     }
     if (!ahead.at_name() && ahead.token() != "{") return false;
     in_.advance();
@@ -100,6 +103,19 @@ class StructureReader {
 
   void hide(const Group& members) {
     said_.hidden.insert(said_.hidden.end(), members.begin(), members.end());
+  }
+
+  /// The rest of "noisy y, z" or "noisy y off y=no, a=no".
+  void noisy(const Group& effects) {
+    for (const VertexId effect : effects) said_.noisy.push_back({effect});
+    if (in_lower_case(in_.token()) != "off") return;
+    if (effects.size() != 1) in_.fail(in_.token(), "off states follow one noisy vertex at a time");
+    in_.advance();
+    do {
+      const VertexId named = vertex();
+      if (!in_.take("=")) in_.expected("= and the state that is off");
+      said_.noisy.back().off.push_back({named, in_.take_name()});
+    } while (in_.take(","));
   }
 
   void hyperedge(Group tail, std::string_view start) {
@@ -265,7 +281,9 @@ Structure parse_structure(std::string_view text, std::string_view source,
                           const Progress& progress) {
   Statements statements = StructureReader(StructureScanner(text, source, progress)).read();
   try {
-    return Structure(std::move(statements));
+    Structure structure(std::move(statements));
+    check_noisy_vertices(structure);
+    return structure;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", source, error.what()));
   }

@@ -31,6 +31,7 @@ class StructureWriter {
       text_.insert(0, vertices_from(0));
     }
     for (VertexId vertex; vertex < said_.states.size(); ++vertex) states(vertex);
+    for (const NoisyVertex& vertex : said_.noisy) noisy(vertex);
     if (!said_.hidden.empty()) {
       text_ += "hidden ";
       list(said_.hidden);
@@ -72,6 +73,17 @@ class StructureWriter {
     text_ += '\n';
   }
 
+  void noisy(const NoisyVertex& vertex) {
+    text_ += "noisy ";
+    mention(vertex.effect);
+    for (std::size_t i = 0; i < vertex.off.size(); ++i) {
+      text_ += i == 0 ? " off " : ", ";
+      mention(vertex.off[i].vertex);
+      text_.append("=").append(format_name(vertex.off[i].label));
+    }
+    text_ += '\n';
+  }
+
   std::string vertices_from(std::size_t first) const {
     constexpr std::size_t kPerLine = 10;
     std::string text;
@@ -92,8 +104,8 @@ class StructureWriter {
 
 std::string format_name(std::string_view name) {
   const auto lower = [](unsigned char c) { return std::tolower(c); };
-  const bool is_keyword = std::ranges::equal(name, std::string_view("hidden"), {}, lower);
-  if (is_bare_name(name) && !is_keyword) return std::string(name);
+  const auto is = [&](std::string_view word) { return std::ranges::equal(name, word, {}, lower); };
+  if (is_bare_name(name) && !is("hidden") && !is("noisy")) return std::string(name);
   std::string text = "\"";
   for (const char c : name) {
     if (c == '"' || c == '\\') text += '\\';

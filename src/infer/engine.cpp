@@ -11,7 +11,10 @@
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/noisy.hpp"
 #include "infer/existence.hpp"
+#include "infer/explanation_search.hpp"
+#include "infer/noisy_evidence.hpp"
 #include "infer/plan_cache.hpp"
 #include "infer/readout.hpp"
 #include "infer/request.hpp"
@@ -40,7 +43,18 @@ bool do_the_same(const Conditions& first, const Conditions& second) {
 }  // namespace
 
 struct Engine::Cache {
-  explicit Cache(const Model& model) : plans(model), existence(model) {}
+  explicit Cache(const Model& own)
+      : model(own), noisy(own), plans(expanded(own)), existence(plans.model()) {}
+
+  /// A request may name only the model's own variables, though plans know auxiliary ones.
+  Request request_for(Goal goal, std::span<const VertexId> targets,
+                      const Conditions& conditions) const {
+    Request request = make_request(model, goal, targets, conditions);
+    if (!model.has_noisy()) return request;
+    for (const VertexId target : targets) require_known(model, target);
+    noisy.complete(request);
+    return request;
+  }
 
   /// Where every question goes: here, or to the model that the shifts and the policy make. From
   /// there on, only the settings and the evidence are read.
@@ -59,7 +73,7 @@ struct Engine::Cache {
       if (do_the_same(earlier, change)) return cache;
     }
     lock.unlock();
-    auto cache = std::make_shared<Cache>(intervened_model(plans.model(), change));
+    auto cache = std::make_shared<Cache>(intervened_model(model, change));
     lock.lock();
     if (changed.size() == kMostChanged) changed.pop_front();
     changed.emplace_back(std::move(change), cache);
@@ -85,7 +99,7 @@ struct Engine::Cache {
   template <class Read>
   LogEvidence answer(Goal goal, std::span<const VertexId> targets, const Conditions& conditions,
                      const QueryOptions& options, Read read) {
-    Request request = make_request(plans.model(), goal, targets, conditions);
+    Request request = request_for(goal, targets, conditions);
     const auto plan = plan_for(request, options);
     plan->require_fit(options.memory_limit);
     existence.require_if_possible(request, options);
@@ -97,7 +111,7 @@ struct Engine::Cache {
     });
     if (sum.is_zero()) {
       require_distribution_if_affordable(request, options);
-      throw NoAnswerError(impossible_evidence(plans.model(), conditions));
+      throw NoAnswerError(impossible_evidence(model, conditions));
     }
     if (request.shape.wants_evidence) return sum.log();
     return request.has_evidence() ? LogEvidence() : 0.0;
@@ -112,6 +126,8 @@ struct Engine::Cache {
     }
   }
 
+  Model model;
+  NoisyEvidence noisy;
   PlanCache plans;
   ExistenceCheck existence;
   std::mutex mutex;
@@ -141,7 +157,9 @@ RowMarginals Engine::marginals_by_row(std::span<const VertexId> targets, const E
   check_rows(model_, rows);
   const auto cache = cache_->under(conditions);
   cache->existence.require(make_request(model_, Goal::kMarginals, targets, conditions), options);
-  RowMarginals result = marginals_of_rows(cache->plans, targets, rows, conditions, options);
+  RowMarginals result = cache->noisy.favours_single_rows(*this, targets, rows, conditions, options)
+                            ? marginals_of_single_rows(*this, targets, rows, conditions, options)
+                            : marginals_of_rows(cache->plans, targets, rows, conditions, options);
   if (options.allows_impossible_rows) return result;
   for (std::size_t row = 0; row < rows.row_count; ++row) {
     if (std::isfinite(result.log_evidence[row])) continue;
@@ -163,6 +181,13 @@ Joint Engine::joint(std::span<const VertexId> targets, const Conditions& conditi
 
 Explanation Engine::most_probable(std::span<const VertexId> targets, const Conditions& conditions,
                                   const QueryOptions& options) const {
+  if (cache_->under(conditions)->model.has_noisy()) {
+    constexpr double kWorthSearching = 1e8;
+    const Cost planned = cost(Question::kMostProbable, targets, conditions, options);
+    if (planned.operations > kWorthSearching || planned.bytes > options.memory_limit) {
+      if (auto found = search_explanation(*this, targets, conditions, options)) return *found;
+    }
+  }
   Explanation result;
   result.log_evidence =
       cache_->under(conditions)
@@ -199,7 +224,7 @@ double Engine::log_partition(const Conditions& conditions, const QueryOptions& o
 Cost Engine::cost(Question question, std::span<const VertexId> targets,
                   const Conditions& conditions, const QueryOptions& options) const {
   const auto cache = cache_->under(conditions);
-  Request request = make_request(model_, goal_of(question), targets, conditions);
+  Request request = cache->request_for(goal_of(question), targets, conditions);
   return cache->plan_for(request, options)->cost();
 }
 

@@ -31,11 +31,9 @@ void check_rows(const Model& model, const EvidenceRows& rows) {
   }
 }
 
-RowMarginals marginals_of_rows(PlanCache& plans, std::span<const VertexId> targets,
-                               const EvidenceRows& rows, const Conditions& conditions,
-                               QueryOptions options) {
-  RowMarginals answer{
-      {targets.begin(), targets.end()}, {}, marginal_starts(plans.model(), targets), {}};
+RowMarginals empty_answers(const Model& model, std::span<const VertexId> targets,
+                           const EvidenceRows& rows, QueryOptions& options) {
+  RowMarginals answer{{targets.begin(), targets.end()}, {}, marginal_starts(model, targets), {}};
   const std::size_t width = answer.starts.back();
   const double bytes =
       sizeof(double) * static_cast<double>(rows.row_count) * static_cast<double>(width + 1);
@@ -46,9 +44,17 @@ RowMarginals marginals_of_rows(PlanCache& plans, std::span<const VertexId> targe
         rows.row_count, format_bytes(bytes), format_bytes(options.memory_limit)));
   }
   options.memory_limit -= bytes;
-  const RowPlans row_plans(plans, Goal::kMarginals, targets, rows, conditions, options, 1);
   answer.probabilities.resize(rows.row_count * width);
   answer.log_evidence.resize(rows.row_count, -std::numeric_limits<double>::infinity());
+  return answer;
+}
+
+RowMarginals marginals_of_rows(PlanCache& plans, std::span<const VertexId> targets,
+                               const EvidenceRows& rows, const Conditions& conditions,
+                               QueryOptions options) {
+  RowMarginals answer = empty_answers(plans.model(), targets, rows, options);
+  const std::size_t width = answer.starts.back();
+  const RowPlans row_plans(plans, Goal::kMarginals, targets, rows, conditions, options, 1);
   row_plans.run({}, [&](const Batch& batch, const auto& workspace) {
     const Readout readout(batch.plan.outputs(), batch.values, workspace);
     for (std::size_t lane = 0; lane < batch.rows.size(); ++lane) {

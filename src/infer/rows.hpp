@@ -14,4 +14,8 @@ RowMarginals marginals_of_rows(PlanCache& plans, std::span<const VertexId> targe
                                const EvidenceRows& rows, const Conditions& conditions,
                                QueryOptions options);
 
+/// Answers in which every row is impossible. Their memory is taken from the limit in `options`.
+RowMarginals empty_answers(const Model& model, std::span<const VertexId> targets,
+                           const EvidenceRows& rows, QueryOptions& options);
+
 }  // namespace hyperdo

@@ -9,6 +9,7 @@
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/io/limits.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/noisy.hpp"
 #include "io/disk.hpp"
 #include "io/formats.hpp"
 #include "io/utf8.hpp"
@@ -65,7 +66,7 @@ Written write(const Model& model, const Codec& codec) {
   }
   double entries = 0;
   for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
-    entries += static_cast<double>(model.table(edge).size());
+    entries += static_cast<double>(model.numbers(edge).size());
   }
   const FitRecord* record = model.fit_record();
   if (record != nullptr && codec.format == Format::kJson) {
@@ -77,7 +78,13 @@ Written write(const Model& model, const Codec& codec) {
     }
   }
   check_written_entries(entries);
-  Written written = codec.write(model);
+  const bool tabulates = model.has_noisy() && codec.format != Format::kJson;
+  Written written = codec.write(tabulates ? tabulated(model) : model);
+  if (tabulates) {
+    written.notices.emplace_back(
+        "this format has no noisy mechanisms, so they became full tables. The probabilities are "
+        "the same; JSON keeps the links");
+  }
   if (record != nullptr && codec.format != Format::kJson) {
     written.notices.emplace_back(
         "this format drops the record of the fit: its summary, resamples and gaps in the data; "

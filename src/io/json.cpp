@@ -6,6 +6,7 @@
 
 #include "io/formats.hpp"
 #include "io/json_fields.hpp"
+#include "io/json_noisy.hpp"
 #include "io/json_record.hpp"
 
 namespace hyperdo {
@@ -48,6 +49,7 @@ class JsonReader {
       }
     }
     names_ = model.graph().names();
+    named_ = model;
     for (Json& item : json_items(source_, *parts[0], Json::Kind::kObject)) read_hyperedge(item);
     if (potentials_.empty()) {
       source_.fail(parts[0]->place, "the policy is empty; list a hyperedge for each new mechanism");
@@ -96,7 +98,15 @@ class JsonReader {
     }
   }
 
+  void read_noisy_hyperedge(Json& object) {
+    const auto [tail, head, noisy] = json_members<3>(source_, object, {"tail", "head", "noisy"});
+    if (!named_) named_ = source_.model(variables_, {});
+    Hyperedge edge{json_variables(source_, *tail, names_), json_variables(source_, *head, names_)};
+    potentials_.push_back(read_noisy(source_, *noisy, *named_, std::move(edge)));
+  }
+
   void read_hyperedge(Json& object) {
+    if (find_member(object, "noisy") != nullptr) return read_noisy_hyperedge(object);
     const auto [tail, head, table] = json_members<3>(source_, object, {"tail", "head", "table"});
     if (table->kind != Json::Kind::kList || !table->items.empty()) {
       source_.fail(table->items.empty() ? table->place : table->items.front().place,
@@ -111,6 +121,8 @@ class JsonReader {
   Names names_;
   std::vector<Variable> variables_;
   std::vector<Potential> potentials_;
+  /// The variables alone, for noisy links to find states in.
+  std::optional<Model> named_;
 };
 
 }  // namespace
@@ -139,8 +151,11 @@ Written write_json(const Model& model) {
     append_names(text, graph.names(), graph.tail(edge));
     text += ", \"head\": ";
     append_names(text, graph.names(), graph.head(edge));
-    text += ", \"table\": ";
-    append_numbers(text, model.table(edge));
+    if (model.noisy(edge) != nullptr) {
+      append_noisy(text += ", \"noisy\": ", model, edge);
+    } else {
+      append_numbers(text += ", \"table\": ", model.table(edge));
+    }
     text += '}';
   }
   text += "\n  ]";

@@ -205,10 +205,12 @@ class RecordReader {
 
   /// After an intervention, the model's components are no longer those that were fitted.
   ComponentFit component(Json& object, bool is_current, std::vector<bool>& is_listed) const {
-    const auto [members, parents, method, converged, on_boundary, unseen_count, unseen, covered] =
-        json_members<8>(source_, object,
-                        {"variables", "parents", "method", "converged", "on_boundary",
-                         "unseen_count", "unseen", "coverage"});
+    const auto [members, parents, method, converged, on_boundary, unseen_count, unseen, covered,
+                links, link_errors] =
+        json_members<10>(source_, object,
+                         {"variables", "parents", "method", "converged", "on_boundary",
+                          "unseen_count", "unseen", "coverage", "links", "link_errors"},
+                         8);
     const auto* name = std::ranges::find(kFitMethodNames, method->string);
     require(name != kFitMethodNames.end(), *method,
             fmt::format("one of {}", fmt::join(kFitMethodNames, ", ")));
@@ -240,6 +242,10 @@ class RecordReader {
     for (Json& item : json_items(source_, *covered, Json::Kind::kObject)) {
       fit.coverage.push_back(coverage(item));
     }
+    if (links != nullptr) fit.links = numbers_or_nulls(*links);
+    if (link_errors != nullptr) fit.link_errors = numbers_or_nulls(*link_errors);
+    require(fit.links.size() == fit.link_errors.size(), links != nullptr ? *links : object,
+            R"(as long as "link_errors")");
     return fit;
   }
 
@@ -265,7 +271,7 @@ class RecordReader {
       Json& list = lists[edge];
       list.key = resample.key;
       source_.add_table(list.place, static_cast<double>(list.numbers.size()));
-      require(found.emplace_back(amounts(list)).size() == model_.table(edge).size(), list, kWhat);
+      require(found.emplace_back(amounts(list)).size() == model_.numbers(edge).size(), list, kWhat);
     }
     return found;
   }
@@ -342,6 +348,10 @@ void append_record(std::string& text, const Model& model) {
       append_names(text, names, coverage.given);
       text += fmt::format(R"(, "seen": [{}]}})", fmt::join(coverage.seen, ", "));
     });
+    if (!fit.links.empty()) {
+      append_numbers(text += ", \"links\": ", fit.links);
+      append_numbers(text += ", \"link_errors\": ", fit.link_errors);
+    }
     text += '}';
   });
   append_lines(text, "interactions", record.interactions, [&](const Interaction& term) {

@@ -63,6 +63,7 @@ std::vector<double> NoisyChain::table(std::size_t step, std::span<const double> 
 std::vector<NoisyChain> noisy_chains(const Model& model) {
   const Hypergraph& graph = model.graph();
   std::vector<NoisyChain> chains;
+  if (!model.has_noisy()) return chains;
   std::size_t added = 0;
   for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
     if (model.noisy(edge) == nullptr) continue;
@@ -156,9 +157,9 @@ std::optional<HyperedgeId> noisy_edge(const Model& model, VertexId effect) {
   return edges[0];
 }
 
-std::vector<Link> links_of(const Model& model, HyperedgeId edge) {
+std::vector<NoisyLink> links_of(const Model& model, HyperedgeId edge) {
   const std::size_t width = model.state_count(model.graph().head(edge)[0]);
-  std::vector<Link> links;
+  std::vector<NoisyLink> links;
   const auto add = [&](std::optional<Setting> cause) {
     const auto row = model.numbers(edge).subspan(links.size() * width, width);
     const auto zeros = static_cast<std::size_t>(std::ranges::count(row, 0.0));

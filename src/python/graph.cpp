@@ -104,6 +104,12 @@ auto components_of(const Structure& structure) {
   return list;
 }
 
+NameTuple noisy_vertices(const Structure& structure) {
+  std::vector<VertexId> effects;
+  for (const NoisyVertex& noisy : structure.statements().noisy) effects.push_back(noisy.effect);
+  return to_python(structure.names(), effects);
+}
+
 /// The numbers of vertices, arrows, lines, explicit hyperedges and confounded pairs.
 auto sizes_of(const Structure& structure) {
   const Statements& said = structure.statements();
@@ -128,6 +134,7 @@ void bind_graph(nb::module_& module) {
       .def("confounded", edges_of<&Statements::confounded>)
       .def("hidden",
            [](const Structure& self) { return to_python(self.names(), self.statements().hidden); })
+      .def("noisy", noisy_vertices)
       .def("states", declared_states)
       .def("components", components_of)
       .def("text", [](const Structure& self) { return to_python(format_structure(self)); });

@@ -6,6 +6,7 @@
 #include "hyperdo/io/files.hpp"
 #include "python/arrays.hpp"
 #include "python/bound_model.hpp"
+#include "python/noisy.hpp"
 
 namespace hyperdo::python {
 namespace {
@@ -69,6 +70,13 @@ Potential to_rules(const Model& model, VertexId variable, const std::vector<Vert
 Potential to_mechanism(const Model& model, nb::handle name, nb::handle value, std::size_t number) {
   const VertexId variable = to_variable(model, name);
   const std::string what = fmt::format("the policy for '{}'", model.name(variable));
+  if (is_noisy(value)) {
+    Hyperedge edge{{}, {variable}};
+    for_each_item(value.attr("links"), "links", [&](nb::handle cause, nb::handle) {
+      edge.tail.push_back(to_variable(model, cause));
+    });
+    return to_noisy(model, std::move(edge), value);
+  }
   if (!nb::isinstance<nb::tuple>(value) || nb::len(value) != 2 || is_one_label(value[1])) {
     return {{}, {variable}, to_rule(model, variable, value, what)};
   }
@@ -114,6 +122,7 @@ Potential to_potential(const Model& named, nb::handle item, std::size_t number) 
   };
   add(potential.tail, parts[0], "a tail");
   add(potential.head, parts[1], "a head");
+  if (is_noisy(parts[2])) return to_noisy(named, {potential.tail, potential.head}, parts[2]);
 
   const auto place = [&] {
     return fmt::format("the table of hyperedge {} ({})", number,

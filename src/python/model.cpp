@@ -10,6 +10,7 @@
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
 #include "python/interventions.hpp"
+#include "python/noisy.hpp"
 #include "python/work.hpp"
 
 namespace hyperdo::python {
@@ -73,6 +74,10 @@ void bind_model(nb::module_& module) {
       .def("hyperedge_count",
            [](const BoundModel& bound) { return bound.model().graph().hyperedge_count(); })
       .def("table", table_of, kKeepsOwner)
+      .def("noisy",
+           [](const BoundModel& bound, std::size_t edge) {
+             return noisy_to_python(bound.model(), HyperedgeId(edge));
+           })
       .def("states", states_of, kAny)
       .def("name", name_of, kAny)
       .def("intervene", intervened, kAny, kAny, kAny)

@@ -112,6 +112,9 @@ Scene scene_of(const Structure& structure, bool all_junctions) {
     scene.boxes[vertex].is_hidden = true;
     scene.boxes[vertex].notes = {"hidden"};
   }
+  for (const NoisyVertex& noisy : structure.statements().noisy) {
+    scene.boxes[noisy.effect].notes.emplace_back("noisy");
+  }
   if (all_junctions) {
     const Hypergraph graph = structure.hypergraph();
     for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {

@@ -33,6 +33,7 @@ std::string statement_totals(const Structure& structure) {
   add(said.lines.size(), "line");
   add(said.hyperedges.size(), "hyperedge");
   add(said.confounded.size(), "confounded pair");
+  add(said.noisy.size(), "noisy mechanism");
   return view::joined(parts);
 }
 

@@ -11,6 +11,7 @@
 #include "view/factors.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
+#include "view/links.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
@@ -33,7 +34,7 @@ struct Facts {
     }
   }
 
-  std::size_t entries(const view::Term& term) const { return model.table(term.source).size(); }
+  std::size_t entries(const view::Term& term) const { return model.numbers(term.source).size(); }
 
   const Model& model;
   std::vector<Setting> intervention;
@@ -83,7 +84,8 @@ view::Grid component_grid(const Facts& facts, std::size_t most) {
     const auto& [tail, head] = term.hyperedge;
     return Cells{component, view::potential_name(term.source),
                  format_count(static_cast<double>(facts.entries(term))),
-                 fmt::format("{}{}=> {}", list(tail), tail.empty() ? "" : " ", list(head))};
+                 fmt::format("{}{}=> {}{}", list(tail), tail.empty() ? "" : " ", list(head),
+                             facts.model.noisy(term.source) != nullptr ? " (noisy)" : "")};
   };
   return {{{"component"}, {"table"}, {"entries", true}, {"hyperedge"}}, places.size(), row};
 }
@@ -139,6 +141,8 @@ std::string to_text(const Summary& summary, std::size_t max_rows) {
           "\nEach Z sums the product before it over the variables of its component."};
   if (facts.model.fit_record() != nullptr) {
     sections.push_back(to_text(FitSummary{facts.model}, max_rows));
+  } else if (facts.model.has_noisy()) {
+    sections.push_back(render_text(view::links_grid(facts.model), max_rows));
   }
   if (summary.cost) sections.push_back(cost_text(summary));
   return view::joined(sections, "\n\n");
@@ -154,6 +158,7 @@ std::string to_json(const Summary& summary) {
       {"entries", std::to_string(facts.entry_count)},
       {"factorisation", json::string(factorisation(facts.model.graph(), facts.intervened))},
       {"cost", cost_json(summary)}};
+  if (facts.model.has_noisy()) members.emplace_back("links", view::links_json(facts.model));
   if (facts.model.fit_record() != nullptr) {
     members.emplace_back("fit", to_json(FitSummary{facts.model}));
   }

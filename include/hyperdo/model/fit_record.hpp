@@ -13,7 +13,7 @@ namespace hyperdo {
 /// One table for each hyperedge.
 using Tables = std::vector<std::vector<double>>;
 
-enum class FitMethod : std::uint8_t { kClosedForm, kLikelihood, kPseudoLikelihood };
+enum class FitMethod : std::uint8_t { kClosedForm, kLikelihood, kPseudoLikelihood, kNoisy };
 
 /// A member whose response the rows show under only some settings of variables that act on it.
 struct Coverage {
@@ -39,6 +39,10 @@ struct ComponentFit {
   /// Where the data leave the component's potentials open. None for a full table of one member,
   /// of which `unseen` says it all.
   std::vector<Coverage> coverage = {};
+  /// Of a noisy mechanism with nothing hidden, laid out as its links. NaN where the data determine
+  /// no value, or where a standard error was not computed. A link that is held off has errors of 0.
+  std::vector<double> links = {};
+  std::vector<double> link_errors = {};
 };
 
 /// A full table's are always listed, as it has only the prior there. Other components extrapolate,

@@ -3,11 +3,14 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hyperdo/model/model.hpp"
 
-/// The two ways from noisy mechanisms to tables. Both are exact.
+/// Noisy mechanisms: the two exact ways to tables, and their links by name.
 namespace hyperdo {
 
 /// The same distribution with tables only, in linear size. Each noisy mechanism becomes a chain of
@@ -31,7 +34,7 @@ Model tabulated(const Model& model);
 std::optional<HyperedgeId> noisy_edge(const Model& model, VertexId effect);
 
 /// One row of a noisy mechanism's links.
-struct Link {
+struct NoisyLink {
   /// Absent for the leak.
   std::optional<Setting> cause;
   std::span<const double> probabilities;
@@ -40,9 +43,34 @@ struct Link {
 };
 
 /// Every row of a noisy hyperedge, in order. They point into the model.
-std::vector<Link> links_of(const Model& model, HyperedgeId edge);
+std::vector<NoisyLink> links_of(const Model& model, HyperedgeId edge);
 
 /// The state of a noisy hyperedge's effect when nothing acts.
 StateId off_state(const Model& model, HyperedgeId edge);
+
+/// Whether the effect's last state is the one named `off`. Throws InputError unless it is at an
+/// end.
+bool is_off_last(const Model& named, VertexId effect, std::string_view off);
+
+/// A noisy mechanism as people write it. Each link is a distribution over the effect's states or,
+/// if there are two, one number: the probability that it is not off.
+struct NamedLinks {
+  struct Cause {
+    std::string name;
+    /// States that are left out do nothing.
+    std::vector<std::pair<std::string, std::vector<double>>> links = {};
+  };
+
+  std::string off;
+  std::vector<Cause> causes = {};
+  std::optional<std::vector<double>> leak = {};
+};
+
+/// `named` has the variables. Throws InputError for a wrong name, a link of the wrong length, or
+/// causes other than the tail.
+Potential noisy_potential(const Model& named, Hyperedge edge, const NamedLinks& written);
+
+/// What `noisy_potential` turns into the same numbers, bit for bit.
+NamedLinks named_links(const Model& model, HyperedgeId edge);
 
 }  // namespace hyperdo
