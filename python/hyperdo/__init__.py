@@ -7,6 +7,7 @@ model.query(["BP"], do={"CO": "LOW"}, given={"HR": "HIGH"})["BP"]["LOW"]
 from . import _core
 from ._answers import DataGap, Explanation, Interval, Joint, Marginals, RowMarginals
 from ._check import DataReport, IndependenceTest, check
+from ._counterfactual import Bounds, Causation, Counterfactual
 from ._equivalence import Equivalence, Witness
 from ._errors import (
     ConvergenceWarning,
@@ -34,8 +35,11 @@ __version__: str = _core.version
 __all__ = [
     "Axiom",
     "AxiomReport",
+    "Bounds",
+    "Causation",
     "ConvergenceWarning",
     "Cost",
+    "Counterfactual",
     "DataGap",
     "DataReport",
     "Equivalence",

@@ -84,6 +84,10 @@ void RequestArguments::add_conditions_to(Arguments& arguments) {
   arguments.add("--given X=STATE", &given, "Observe X, after the intervention; repeats");
   arguments.add("--likelihood X=W,W,...", &likelihoods,
                 "Uncertain evidence, a weight for each state; repeats");
+  add_limits_to(arguments);
+}
+
+void RequestArguments::add_limits_to(Arguments& arguments) {
   arguments.add("--memory-limit SIZE", &memory_limit,
                 "Such as 500MB (default: 4GB, at most half the RAM)");
   arguments.add("--threads N", &threads, "Use at most N threads (default: every core)");

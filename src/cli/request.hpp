@@ -41,6 +41,7 @@ struct RequestArguments {
               std::string_view model_help = "A .json, .bif or .uai file, gzipped or not");
   /// Only --do, --shift, --policy, --given and --likelihood, and the limits of memory and threads.
   void add_conditions_to(Arguments& arguments);
+  void add_limits_to(Arguments& arguments);
   /// Loads the files, looks up the names and sets the number of threads.
   Request resolve() const;
   /// The parts of `resolve`, for a model that comes from elsewhere.

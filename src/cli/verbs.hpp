@@ -24,6 +24,7 @@ void equivalent(Arguments& arguments);
 void fit(Arguments& arguments);
 void predict(Arguments& arguments);
 void convert(Arguments& arguments);
+void counterfactual(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
     Verb{"query", "Compute exact probabilities under interventions and evidence", query},
@@ -35,6 +36,8 @@ inline constexpr std::array kVerbs{
     Verb{"equivalent", "Compare two structures, or describe the class of one", equivalent},
     Verb{"fit", "Fit a structure to a table of data, and summarise or test the fit", fit},
     Verb{"predict", "Predict, impute and score every row of a table", predict},
+    Verb{"counterfactual", "Bound what would have happened, and the probabilities of causation",
+         counterfactual},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

@@ -51,6 +51,12 @@ nb::str name_of(const BoundModel& bound, nb::handle name) {
   return nb::borrow<nb::str>(bound.name(to_variable(bound.model(), name)));
 }
 
+/// The model's own spelling of a state.
+nb::str label_of(const BoundModel& bound, nb::handle name, nb::handle label) {
+  const VertexId variable = to_variable(bound.model(), name);
+  return nb::borrow<nb::str>(bound.label({variable, to_state(bound.model(), variable, label)}));
+}
+
 BoundModel intervened(const BoundModel& bound, nb::handle mapping, nb::handle shift,
                       nb::handle policy) {
   const Conditions conditions{.intervention = to_settings(bound.model(), mapping, "settings"),
@@ -80,6 +86,7 @@ void bind_model(nb::module_& module) {
            })
       .def("states", states_of, kAny)
       .def("name", name_of, kAny)
+      .def("state", label_of, kAny, kAny)
       .def("intervene", intervened, kAny, kAny, kAny)
       .def("summary", summary_of);
   module.def("make_model", make_model, kAny, kAny);

@@ -41,6 +41,7 @@ NB_MODULE(_core, module) {
   bind_answers(module);
   bind_queries(module);
   bind_data_questions(module);
+  bind_counterfactuals(module);
   bind_drawing(module);
   bind_fit(module);
 }
