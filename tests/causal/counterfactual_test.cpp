@@ -174,8 +174,9 @@ TEST(Counterfactual, ANoisyMechanismCountsAsItsTable) {
   const Model model({{"X", {"0", "1"}}, {"Y", {"0", "1"}}},
                     {{{x}, {y}, {}, Noisy{{1, 0, .2, .8, .5, .5}}}});
   const StateId on(1);
-  EXPECT_THAT(counterfactual(Engine(model), {{y}, {{x, on}, {y, on}}, {{x, {}}}})[1],
-              spans(4. / 9, 5. / 9));
+  const Twin twin = twin_of(model, worlds_of({{y}, {{x, on}, {y, on}}, {{x, {}}}}));
+  const OpenPart part = open_part(twin, twin.targets[0]);
+  EXPECT_THAT(coupled_bounds(Engine(twin.model), twin, part, {}).value()[1], spans(4. / 9, 5. / 9));
 }
 
 TEST(Counterfactual, SurvivesEvidenceBelowTheRangeOfDoubles) {
