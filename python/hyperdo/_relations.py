@@ -93,6 +93,10 @@ class RelationMethods(StructureBase):
         """The underlying undirected hypergraph: each hyperedge as one head with no tail."""
         return self._of(_core.derived(self._native, "undirected"))
 
+    def latent_projection(self) -> Self:
+        """The graph on the observed vertices, with `<->` for each hidden common cause."""
+        return self._of(_core.derived(self._native, "projection"))
+
     def uniformity(self) -> Uniformity:
         """Of the statements as written: an arrow has sizes (1, 1), and a line (0, 2)."""
         return Uniformity(*_core.uniformity(self._native))

@@ -32,7 +32,7 @@ struct StructureQuestion {
     arguments.add("--structure", &is_forced, "Describe a model's structure alone");
     arguments.add("--vertex NAME", &vertices, "List the relatives of a vertex; repeats, for a set");
     arguments.add("--as FORM", &form,
-                  "Print as text, shadow, hypergraph, moral, components, maximal or undirected");
+                  "Print as text, shadow, hypergraph, moral, components, maximal, undirected or projection");
     arguments.add("--latex", &latex, "Print the structure's factorisation as LaTeX");
   }
 

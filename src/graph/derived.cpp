@@ -10,6 +10,7 @@
 
 #include "graph/statements.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/graph/identification.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/graph/relations.hpp"
 
@@ -174,8 +175,9 @@ Structure derived(const Structure& structure, std::string_view name, const Progr
   if (name == "components") return canonical_dag(structure);
   if (name == "maximal") return maximal_hyperedges(structure, progress);
   if (name == "undirected") return undirected_hypergraph(structure, progress);
+  if (name == "projection") return latent_projection(structure);
   const std::vector<std::string> known{"text",       "shadow",  "hypergraph", "moral",
-                                       "components", "maximal", "undirected"};
+                                       "components", "maximal", "undirected", "projection"};
   refuse_name("form", name, known);
 }
 

@@ -89,6 +89,12 @@ Written write(const Model& model, const Codec& codec) {
     written.notices.emplace_back(
         "this format drops the record of the fit: its summary, resamples and gaps in the data; "
         "save as .json to keep them");
+    if (!record->hidden.empty()) {
+      written.notices.push_back(fmt::format(
+          "it also forgets what was hidden ({}), so queries on it will give numbers for effects "
+          "that the data do not identify",
+          listed(model.graph().names(), record->hidden)));
+    }
   }
   check_written_bytes(written.text);
   return written;

@@ -1,3 +1,5 @@
+#include "view/latex.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,10 +11,9 @@
 #include "view/words.hpp"
 
 namespace hyperdo {
-namespace {
 
 /// Signs are escaped in mathematics mode, the only place where LaTeX and MathJax agree on how.
-std::string latex_name(std::string_view name) {
+std::string view::latex_name(std::string_view name) {
   if (name.size() == 1 && std::isalnum(static_cast<unsigned char>(name[0])) != 0) {
     return std::string(name);
   }
@@ -46,12 +47,10 @@ std::string latex_name(std::string_view name) {
   return latex;
 }
 
-}  // namespace
-
 std::string latex_factorisation(const Hypergraph& graph, std::span<const VertexId> intervened) {
   const auto list = [&](std::span<const VertexId> vertices) {
     return view::joined(view::first_words(vertices.size(), kAllRows, [&](std::size_t i) {
-      return latex_name(graph.name(vertices[i]));
+      return view::latex_name(graph.name(vertices[i]));
     }));
   };
   const auto product = [](std::span<const std::string> words) {

@@ -34,8 +34,4 @@ std::optional<std::string> why_unidentified(const Model& model, const EffectQues
 /// alone, and the message lists those that can be asked for.
 void require_identified(const Model& model, const EffectQuestion& question, bool is_joint);
 
-/// For an intervened model that will have no record of the fit: throws NoAnswerError unless the
-/// data determine its observed variables' distribution, also after setting any one more.
-void require_identified_model(const Model& model, EffectQuestion intervention);
-
 }  // namespace hyperdo

@@ -1,0 +1,71 @@
+#include "infer/guard.hpp"
+
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/identified.hpp"
+
+namespace hyperdo {
+namespace {
+
+bool needs_guard(const Model& model, const Conditions& conditions) {
+  return is_fitted_with_hidden(model) &&
+         (conditions.intervenes() || !model.fit_record()->set_since.empty());
+}
+
+EffectQuestion guarded_question(std::span<const VertexId> targets, const Conditions& conditions) {
+  EffectQuestion question{
+      {targets.begin(), targets.end()}, conditions.intervention, conditions.shifts};
+  for (const Potential& rule : conditions.policy) question.policy.push_back({rule.tail, rule.head});
+  for (const Setting& seen : conditions.given) question.given.push_back(seen.variable);
+  for (const Likelihood& seen : conditions.likelihoods) question.weighted.push_back(seen.variable);
+  return question;
+}
+
+EffectQuestion about_evidence(EffectQuestion question) {
+  question.targets = std::exchange(question.given, {});
+  for (const VertexId v : std::exchange(question.weighted, {})) question.targets.push_back(v);
+  return question;
+}
+
+}  // namespace
+
+bool guard_query(const Model& model, std::span<const VertexId> targets,
+                 const Conditions& conditions, bool is_joint) {
+  if (!needs_guard(model, conditions)) return true;
+  const EffectQuestion question = guarded_question(targets, conditions);
+  if (targets.empty()) {
+    require_identified(model, about_evidence(question), true);
+    return true;
+  }
+  require_identified(model, question, is_joint);
+  return !why_unidentified(model, about_evidence(question));
+}
+
+void guard_rows(const Model& model, std::span<const VertexId> targets, const EvidenceRows& rows,
+                const Conditions& conditions) {
+  if (!needs_guard(model, conditions)) return;
+  const EffectQuestion shared = guarded_question(targets, conditions);
+  EffectQuestion everything = about_evidence(shared);
+  everything.targets.insert(everything.targets.end(), targets.begin(), targets.end());
+  everything.targets.insert(everything.targets.end(), rows.columns.begin(), rows.columns.end());
+  if (!why_unidentified(model, everything)) return;
+
+  std::set<std::vector<VertexId>> judged;
+  const std::size_t width = rows.columns.size();
+  for (std::size_t row = 0; row < rows.row_count; ++row) {
+    std::vector<VertexId> seen = shared.given;
+    for (std::size_t i = 0; i < width; ++i) {
+      if (rows.states[row * width + i] != EvidenceRows::kMissing) seen.push_back(rows.columns[i]);
+    }
+    if (!judged.insert(seen).second) continue;
+    EffectQuestion question = shared;
+    question.given = std::move(seen);
+    require_identified(model, question, false);
+    require_identified(model, about_evidence(question), true);
+  }
+}
+
+}  // namespace hyperdo
