@@ -21,6 +21,7 @@ from ._errors import (
 from ._fit import LikelihoodRatio, fit, likelihood_ratio
 from ._fit_summary import FitSummary
 from ._graph import Hypergraph, Parameters
+from ._identify import Hedge, Identification, SetCheck, identify
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._model import Cost, Model, load
 from ._noisy import Noisy
@@ -47,7 +48,9 @@ __all__ = [
     "Explanation",
     "FitSummary",
     "FormatWarning",
+    "Hedge",
     "Hypergraph",
+    "Identification",
     "Independence",
     "IndependenceTest",
     "InputError",
@@ -65,11 +68,13 @@ __all__ = [
     "Picture",
     "Route",
     "RowMarginals",
+    "SetCheck",
     "Uniformity",
     "UnknownKeyError",
     "Witness",
     "check",
     "fit",
+    "identify",
     "likelihood_ratio",
     "load",
     "set_progress",

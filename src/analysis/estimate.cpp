@@ -134,7 +134,8 @@ class ArmEstimator {
     }
     if (result.incomplete_rows > 0) {
       result.notes.push_back(fmt::format(
-          "{:.10g} of {:.10g} rows have missing cells, and were shared out by EM. That assumes that "
+          "{:.10g} of {:.10g} rows have missing cells, and were shared out by EM. That assumes "
+          "that "
           "whether a cell is missing depends only on the row's observed cells among the formula's "
           "variables.",
           result.incomplete_rows, result.rows));
@@ -242,7 +243,8 @@ Sample read_sample(const Structure& structure, const DataSource& data,
   std::vector<Variable> variables;
   std::size_t column = 0;
   for (VertexId vertex; vertex < said.vertices.size(); ++vertex) {
-    Variable& variable = variables.emplace_back(Variable{said.vertices[vertex], said.states[vertex]});
+    Variable& variable =
+        variables.emplace_back(Variable{said.vertices[vertex], said.states[vertex]});
     if (sets::has(said.hidden, vertex)) {
       counts.columns.emplace_back(counts.size, kMissingCode);
     } else {

@@ -182,7 +182,8 @@ FormulaTape::FormulaTape(const Formula& formula, const SparseTable& table,
   const TapeRecorder::Slot result = recorder.new_slot();
   for (const auto& [variable, state] : events) {
     for (const auto& [key, value] : distribution) {
-      if (key[table.column_of(variable)] == state) recorder.record(result, value, TapeRecorder::kOne);
+      if (key[table.column_of(variable)] == state)
+        recorder.record(result, value, TapeRecorder::kOne);
     }
   }
   value_count_ = recorder.slot_count();

@@ -43,7 +43,8 @@ void SparseTable::link(const std::vector<CellKey>& incomplete, const Progress& p
   std::map<CellKey, std::unordered_map<CellKey, std::size_t>> by_pattern;
   for (std::size_t i = 0; i < incomplete.size(); ++i) {
     CellKey pattern = incomplete[i];
-    std::ranges::replace_if(pattern, [](Code code) { return code != kMissingCode; }, 0);
+    std::ranges::replace_if(
+        pattern, [](Code code) { return code != kMissingCode; }, 0);
     by_pattern[pattern][incomplete[i]] = i;
   }
   std::vector<std::vector<std::size_t>> lists(incomplete.size());

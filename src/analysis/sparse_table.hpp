@@ -16,8 +16,8 @@ using CellKey = std::u16string;
 /// The joint counts of some variables, over the settings that complete rows show.
 class SparseTable {
  public:
-  /// `rows` has a column for each of the model's variables, and `variables` are in increasing order.
-  /// Throws NoAnswerError for an incomplete row that no complete one agrees with.
+  /// `rows` has a column for each of the model's variables, and `variables` are in increasing
+  /// order. Throws NoAnswerError for an incomplete row that no complete one agrees with.
   SparseTable(const Model& labels, const Rows& rows, std::vector<VertexId> variables,
               const Progress& progress);
 

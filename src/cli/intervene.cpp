@@ -68,7 +68,7 @@ Model with_new_mechanisms(const std::optional<Model>& model, const MechanismArgu
   for (const std::string& word : words) {
     conditions.intervention.push_back(parse_setting(*model, "--do", word));
   }
-  return intervened_model(*model, conditions);
+  return identified_model(*model, conditions);
 }
 
 void save_intervened(const Model& model, const Targets& targets, Procedure procedure,
@@ -80,7 +80,7 @@ void save_intervened(const Model& model, const Targets& targets, Procedure proce
   if (targets.settings.size() < targets.vertices.size()) {
     throw InputError("to write a model, give each target a state, as in X=STATE");
   }
-  save_with_notices(hyperdo::intervene(model, targets.settings), path);
+  save_with_notices(identified_model(model, {targets.settings}), path);
 }
 
 }  // namespace

@@ -31,8 +31,9 @@ struct StructureQuestion {
   void add_to(Arguments& arguments) {
     arguments.add("--structure", &is_forced, "Describe a model's structure alone");
     arguments.add("--vertex NAME", &vertices, "List the relatives of a vertex; repeats, for a set");
-    arguments.add("--as FORM", &form,
-                  "Print as text, shadow, hypergraph, moral, components, maximal, undirected or projection");
+    arguments.add(
+        "--as FORM", &form,
+        "Print as text, shadow, hypergraph, moral, components, maximal, undirected or projection");
     arguments.add("--latex", &latex, "Print the structure's factorisation as LaTeX");
   }
 

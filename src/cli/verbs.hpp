@@ -23,6 +23,7 @@ void draw(Arguments& arguments);
 void equivalent(Arguments& arguments);
 void fit(Arguments& arguments);
 void predict(Arguments& arguments);
+void identify(Arguments& arguments);
 void convert(Arguments& arguments);
 void counterfactual(Arguments& arguments);
 
@@ -38,6 +39,8 @@ inline constexpr std::array kVerbs{
     Verb{"predict", "Predict, impute and score every row of a table", predict},
     Verb{"counterfactual", "Bound what would have happened, and the probabilities of causation",
          counterfactual},
+    Verb{"identify", "Say whether observed data determine an effect, and by what formula",
+         identify},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

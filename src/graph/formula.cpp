@@ -117,7 +117,7 @@ class FormulaWriter {
   }
 
   std::string expression(const FormulaTerm& term) {
-    if (term.kind == Kind::kProbability) return "p" + arguments(term);
+    if (term.kind == Kind::kProbability) return fmt::format("p{}", arguments(term));
     return term.kind == Kind::kSum ? sum(term) : ratio(term);
   }
 

@@ -49,7 +49,8 @@ DagDraft draft_with_lines(const Hypergraph& graph, const std::vector<bool>& is_t
   }
   const Components pieces = anterior_components(graph, free, is_treated);
   const auto pieces_in = Lists<std::size_t>::grouped(graph.component_count(), [&](auto add) {
-    for (std::size_t i = 0; i < pieces.size(); ++i) add(graph.component_of(pieces.members[i][0]), i);
+    for (std::size_t i = 0; i < pieces.size(); ++i)
+      add(graph.component_of(pieces.members[i][0]), i);
   });
   DagDraft draft{graph.vertex_count()};
   for (ComponentId component; component < graph.component_count(); ++component) {

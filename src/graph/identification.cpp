@@ -28,8 +28,8 @@ Estimand checked_estimand(const Structure& whole, Estimand estimand) {
     seen = sets::either(seen, *set);
   }
   if (const sets::Set hidden = sets::both(seen, whole.statements().hidden); !hidden.empty()) {
-    throw InputError(fmt::format("'{}' is hidden; ask about observed vertices only",
-                                 whole.names()[hidden[0]]));
+    throw InputError(
+        fmt::format("'{}' is hidden; ask about observed vertices only", whole.names()[hidden[0]]));
   }
   return estimand;
 }
@@ -39,8 +39,8 @@ bool restricts_the_model(const Statements& said) {
          std::ranges::any_of(said.hidden, [&](VertexId v) { return !said.states[v].empty(); });
 }
 
-/// Hides as many of the candidates as leave the effect identified, by halving. The effort is capped,
-/// since it buys only a shorter formula.
+/// Hides as many of the candidates as leave the effect identified, by halving. The effort is
+/// capped, since it buys only a shorter formula.
 void hide_spare(HiddenDag& dag, const DagQuestion& question, std::span<const VertexId> candidates) {
   constexpr std::size_t kMostSteps = 10'000'000;
   if (candidates.empty() || dag.steps() > kMostSteps) return;
@@ -58,7 +58,8 @@ bool take_a_door(Identification& result, const Structure& structure) {
   if (!given.empty()) return false;
   FormulaBuilder terms;
   const auto adjusted = [&](const sets::Set& causes, const sets::Set& set) {
-    const std::size_t effect = terms.probability(result.estimand.outcomes, sets::either(causes, set));
+    const std::size_t effect =
+        terms.probability(result.estimand.outcomes, sets::either(causes, set));
     return set.empty() ? effect : terms.sum(set, {terms.probability(set, {}), effect});
   };
   if (const auto set = minimal_adjustment_set(structure, treatments, outcomes)) {

@@ -14,6 +14,7 @@
 #include "hyperdo/model/noisy.hpp"
 #include "infer/existence.hpp"
 #include "infer/explanation_search.hpp"
+#include "infer/guard.hpp"
 #include "infer/noisy_evidence.hpp"
 #include "infer/plan_cache.hpp"
 #include "infer/readout.hpp"
@@ -147,6 +148,7 @@ Marginals Engine::marginals(std::span<const VertexId> targets, const Conditions&
             result.probabilities.resize(result.starts.back());
             readout.marginals(result.probabilities.data());
           });
+  if (!guard_query(model_, targets, conditions, /*is_joint=*/false)) result.log_evidence.reset();
   return result;
 }
 
@@ -157,6 +159,7 @@ RowMarginals Engine::marginals_by_row(std::span<const VertexId> targets, const E
   check_rows(model_, rows);
   const auto cache = cache_->under(conditions);
   cache->existence.require(make_request(model_, Goal::kMarginals, targets, conditions), options);
+  guard_rows(model_, targets, rows, conditions);
   RowMarginals result = cache->noisy.favours_single_rows(*this, targets, rows, conditions, options)
                             ? marginals_of_single_rows(*this, targets, rows, conditions, options)
                             : marginals_of_rows(cache->plans, targets, rows, conditions, options);
@@ -176,6 +179,7 @@ Joint Engine::joint(std::span<const VertexId> targets, const Conditions& conditi
       cache_->under(conditions)
           ->answer(Goal::kJoint, targets, conditions, options,
                    [&](const auto& readout) { result.probabilities = readout.joint(); });
+  if (!guard_query(model_, targets, conditions, /*is_joint=*/true)) result.log_evidence.reset();
   return result;
 }
 
@@ -195,6 +199,7 @@ Explanation Engine::most_probable(std::span<const VertexId> targets, const Condi
             result.settings = readout.maximiser(targets, model_.variable_count());
             result.log_probability = std::min(0.0, (readout.maximum() / readout.sum()).log());
           });
+  if (!guard_query(model_, targets, conditions, /*is_joint=*/true)) result.log_evidence.reset();
   return result;
 }
 

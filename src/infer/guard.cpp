@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/identified.hpp"
 
@@ -31,6 +33,20 @@ EffectQuestion about_evidence(EffectQuestion question) {
 }
 
 }  // namespace
+
+Model identified_model(const Model& model, const Conditions& conditions) {
+  Model result = intervened_model(model, conditions);
+  if (!needs_guard(model, conditions)) return result;
+  if (changes_mechanisms(conditions)) {
+    throw NoAnswerError(
+        "a shifted model, or one with a policy, would forget which variables were hidden in the "
+        "fit, and so which effects the data identify. Give the shift or policy to each query");
+  }
+  std::vector<VertexId> observed = all_variables(model);
+  for (const VertexId hidden : model.fit_record()->hidden) std::erase(observed, hidden);
+  require_identified(model, {observed, conditions.intervention}, /*is_joint=*/false);
+  return result;
+}
 
 bool guard_query(const Model& model, std::span<const VertexId> targets,
                  const Conditions& conditions, bool is_joint) {

@@ -53,7 +53,8 @@ class EffectJudge {
     const sets::Set seen = seen_in(question);
     if (sets::both(anterior_after(seen, {}), treated_).empty()) return true;
     return std::ranges::any_of(sources_, [&](const DataRegime& source) {
-      if (!source.extra.empty() && !sets::both(anterior_after(seen, treated_), source.extra).empty())
+      if (!source.extra.empty() &&
+          !sets::both(anterior_after(seen, treated_), source.extra).empty())
         return false;
       const sets::Set ancestors = sets::sorted(source.dag.ancestors(seen));
       if (sets::both(ancestors, source.undone).empty()) return true;
@@ -123,8 +124,8 @@ class EffectJudge {
     for (const Shift& shift : question.shifts) {
       const ComponentId component = graph_.component_of(shift.setting.variable);
       const sets::Set members(graph_.members(component).begin(), graph_.members(component).end());
-      mechanisms.try_emplace(shift.setting.variable,
-                             sets::either(graph_.parents(component), sets::both(members, treated_)));
+      mechanisms.try_emplace(shift.setting.variable, sets::either(graph_.parents(component),
+                                                                  sets::both(members, treated_)));
     }
     for (const VertexId variable : set_) mechanisms.erase(variable);
   }
@@ -178,7 +179,8 @@ class EffectJudge {
 
   /// A hidden variable that the question names.
   std::optional<VertexId> hidden_part(const sets::Set& seen, const sets::Set& ancestors) const {
-    const sets::Set named = sets::both(hidden_, sets::either(seen, sets::both(ancestors, treated_)));
+    const sets::Set named =
+        sets::both(hidden_, sets::either(seen, sets::both(ancestors, treated_)));
     return named.empty() ? std::nullopt : std::optional(named[0]);
   }
 

@@ -11,6 +11,7 @@ void bind_structure_tools(nanobind::module_& module);
 void bind_equivalence(nanobind::module_& module);
 void bind_model(nanobind::module_& module);
 void bind_separation(nanobind::module_& module);
+void bind_identification(nanobind::module_& module);
 void bind_data(nanobind::module_& module);
 void bind_files(nanobind::module_& module);
 void bind_answers(nanobind::module_& module);

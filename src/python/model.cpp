@@ -63,7 +63,7 @@ BoundModel intervened(const BoundModel& bound, nb::handle mapping, nb::handle sh
                               .shifts = to_shifts(bound.model(), shift),
                               .policy = to_policy(bound.model(), policy)};
   return BoundModel(
-      without_gil([&](const Progress&) { return intervened_model(bound.model(), conditions); }));
+      without_gil([&](const Progress&) { return identified_model(bound.model(), conditions); }));
 }
 
 std::string summary_of(const BoundModel& bound, std::size_t max_rows) {

@@ -36,6 +36,7 @@ NB_MODULE(_core, module) {
   bind_equivalence(module);
   bind_model(module);
   bind_separation(module);
+  bind_identification(module);
   bind_data(module);
   bind_files(module);
   bind_answers(module);

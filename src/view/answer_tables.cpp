@@ -4,6 +4,7 @@
 #include <numbers>
 #include <span>
 
+#include "hyperdo/model/identified.hpp"
 #include "hyperdo/view/answers.hpp"
 #include "view/grid.hpp"
 #include "view/support.hpp"
@@ -25,8 +26,11 @@ std::string probability_note(std::string_view of, double log_probability) {
                      format_log_probability(log_probability), format_log(log_probability));
 }
 
-std::string evidence_note(const LogEvidence& log_evidence) {
+std::string evidence_note(const Model& model, const LogEvidence& log_evidence) {
   if (log_evidence) return probability_note("the evidence", *log_evidence);
+  if (is_fitted_with_hidden(model)) {
+    return "Probability of the evidence: not identified, or past the memory limit";
+  }
   return "Probability of the evidence: not computed, since it needs more than the memory limit";
 }
 
@@ -43,11 +47,11 @@ Cells marginal_cells(const Model& model, const Answer& answer, std::size_t entry
 }
 
 Grid grid_of(const Model& model, const Marginals& answer) {
-  if (answer.targets.empty()) return {.notes = {evidence_note(answer.log_evidence)}};
+  if (answer.targets.empty()) return {.notes = {evidence_note(model, answer.log_evidence)}};
   return {{{"variable"}, {"state"}, {"probability", true}},
           answer.probabilities.size(),
           [&](std::size_t entry) { return marginal_cells(model, answer, entry); },
-          {evidence_note(answer.log_evidence)}};
+          {evidence_note(model, answer.log_evidence)}};
 }
 
 Grid grid_of(const Model& model, const Joint& answer) {
@@ -65,7 +69,7 @@ Grid grid_of(const Model& model, const Joint& answer) {
     }
     return cells;
   };
-  return {columns, answer.probabilities.size(), row, {evidence_note(answer.log_evidence)}};
+  return {columns, answer.probabilities.size(), row, {evidence_note(model, answer.log_evidence)}};
 }
 
 Grid grid_of(const Model& model, const Explanation& answer) {
@@ -77,7 +81,7 @@ Grid grid_of(const Model& model, const Explanation& answer) {
           answer.settings.size(),
           row,
           {probability_note("these states, given the evidence", answer.log_probability),
-           evidence_note(answer.log_evidence)}};
+           evidence_note(model, answer.log_evidence)}};
 }
 
 Grid grid_of(const Model& model, const RowMarginals& answer) {

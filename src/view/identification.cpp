@@ -39,8 +39,8 @@ Notation terminal_notation(const Names& names) {
 
 std::string estimand_in(const Estimand& estimand, const Notation& notation, std::string_view verb) {
   const auto list = [&](const std::vector<VertexId>& vertices) {
-    return view::joined(view::first_words(vertices.size(), kAllRows,
-                                          [&](std::size_t i) { return notation.name(vertices[i]); }));
+    return view::joined(view::first_words(
+        vertices.size(), kAllRows, [&](std::size_t i) { return notation.name(vertices[i]); }));
   };
   return fmt::format("p({}{}{}({}){}{})", list(estimand.outcomes), notation.bar, verb,
                      list(estimand.treatments), estimand.given.empty() ? "" : ", ",
@@ -52,7 +52,8 @@ std::string set_fault(const Hypergraph& graph, const SetCheck& check) {
   const std::string path = route.substr(0, route.find('\n'));
   switch (check.fault) {
     case SetCheck::Fault::kForbidden:
-      return fmt::format("it holds {}, which is forbidden", view::symbol(graph.name(*check.forbidden)));
+      return fmt::format("it holds {}, which is forbidden",
+                         view::symbol(graph.name(*check.forbidden)));
     case SetCheck::Fault::kOpenRoute:
       return "it leaves open " + path;
     case SetCheck::Fault::kBypassed:
@@ -154,13 +155,15 @@ class IdentificationText {
   }
 
   std::string asked_sets() const {
-    std::string text = verdict(report_.asked.adjust, report_.adjustment_check, "an adjustment set") +
-                       verdict(report_.asked.front_door, report_.front_door_check, "a front-door set");
+    std::string text =
+        verdict(report_.asked.adjust, report_.adjustment_check, "an adjustment set") +
+        verdict(report_.asked.front_door, report_.front_door_check, "a front-door set");
     if (!report_.sets) return text;
     const auto& [sets, is_truncated] = *report_.sets;
     const bool is_minimal = report_.asked.list == "minimal";
     text += fmt::format(
-        "\n\n{}{}{}", view::counted(sets.size(), is_minimal ? "minimal adjustment set" : "adjustment set"),
+        "\n\n{}{}{}",
+        view::counted(sets.size(), is_minimal ? "minimal adjustment set" : "adjustment set"),
         is_truncated ? ", and more past the limit" : "", sets.empty() ? "." : ":");
     for (const std::vector<VertexId>& set : sets) text += "\n  " + braced(set);
     return text;
@@ -268,7 +271,8 @@ std::string to_latex(const Identification& identification) {
   const WrittenFormula written = write_formula(*identification.formula, notation);
   if (written.parts.empty()) return fmt::format("{} = {}", left, written.expression);
   std::string latex = fmt::format("\\begin{{aligned}}\n{} &= {}", left, written.expression);
-  for (const auto& [part, value] : written.parts) latex += fmt::format(" \\\\\n{} &= {}", part, value);
+  for (const auto& [part, value] : written.parts)
+    latex += fmt::format(" \\\\\n{} &= {}", part, value);
   return latex + "\n\\end{aligned}";
 }
 

@@ -31,7 +31,8 @@ Structure maximal_hyperedges(const Structure& structure, const Progress& progres
 Structure undirected_hypergraph(const Structure& structure, const Progress& progress = {});
 
 /// One of the above by name: "text" for the structure itself, "shadow", "hypergraph", "moral",
-/// "components", "maximal", "undirected" or "projection" (identification.hpp). Throws InputError for another name.
+/// "components", "maximal", "undirected" or "projection" (identification.hpp). Throws InputError
+/// for another name.
 Structure derived(const Structure& structure, std::string_view name, const Progress& progress = {});
 
 /// `graph` with ({}, {v}) for each vertex in no head, before its own hyperedges.

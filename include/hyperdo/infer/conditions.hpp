@@ -14,6 +14,10 @@ inline bool changes_mechanisms(const Conditions& conditions) {
 /// The model after the conditions' settings, shifts and policy. The evidence plays no part.
 Model intervened_model(const Model& model, const Conditions& conditions);
 
+/// The same, to be handed on. For a model fitted with hidden variables, throws NoAnswerError unless
+/// it only sets variables, and the data determine what that does to all the observed ones.
+Model identified_model(const Model& model, const Conditions& conditions);
+
 /// "do(a=yes), shift(b=no:-1.5), policy(c)". Empty if nothing is done.
 std::string describe_intervention(const Model& model, const Conditions& conditions);
 
