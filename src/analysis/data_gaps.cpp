@@ -7,6 +7,7 @@
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
+#include "infer/guard.hpp"
 
 namespace hyperdo {
 namespace {
@@ -48,7 +49,7 @@ std::vector<DataGap> data_gaps(const Engine& engine, std::span<const VertexId> t
     }
     reporter.report(static_cast<double>(i) / static_cast<double>(components.size()));
     const std::vector<double> chances =
-        engine.joint(component.parents, conditions, options).probabilities;
+        unguarded(engine).joint(component.parents, conditions, options).probabilities;
     DataGap gap{i, 0, std::vector<Setting>(component.parents.size())};
     for (const std::uint64_t index : component.unseen) gap.probability += chances[index];
     if (gap.probability < kWorthSaying) continue;

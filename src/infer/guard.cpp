@@ -37,15 +37,21 @@ EffectQuestion about_evidence(EffectQuestion question) {
 Model identified_model(const Model& model, const Conditions& conditions) {
   Model result = intervened_model(model, conditions);
   if (!needs_guard(model, conditions)) return result;
-  if (changes_mechanisms(conditions)) {
-    throw NoAnswerError(
-        "a shifted model, or one with a policy, would forget which variables were hidden in the "
-        "fit, and so which effects the data identify. Give the shift or policy to each query");
-  }
   std::vector<VertexId> observed = all_variables(model);
   for (const VertexId hidden : model.fit_record()->hidden) std::erase(observed, hidden);
   require_identified(model, {observed, conditions.intervention}, /*is_joint=*/false);
+  if (changes_mechanisms(conditions) || !is_fitted_with_hidden(result)) {
+    throw NoAnswerError(
+        "the new model would forget what was hidden in the fit, and so which effects the data "
+        "identify. Give the intervention to each query instead");
+  }
   return result;
+}
+
+Engine unguarded(const Engine& engine) {
+  const Model& model = engine.model();
+  if (!is_fitted_with_hidden(model)) return engine;
+  return Engine({variables_of(model), potentials_of(model)});
 }
 
 bool guard_query(const Model& model, std::span<const VertexId> targets,

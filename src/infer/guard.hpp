@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "hyperdo/infer/query.hpp"
+#include "hyperdo/infer/engine.hpp"
 
 /// The engine's use of model/identified.hpp.
 namespace hyperdo {
@@ -15,5 +15,8 @@ bool guard_query(const Model& model, std::span<const VertexId> targets,
 /// The same for each row's marginals, and for the probability of its cells.
 void guard_rows(const Model& model, std::span<const VertexId> targets, const EvidenceRows& rows,
                 const Conditions& conditions);
+
+/// An engine that also answers what the data do not identify, for diagnosing a fit.
+Engine unguarded(const Engine& engine);
 
 }  // namespace hyperdo

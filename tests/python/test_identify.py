@@ -51,7 +51,7 @@ def test_a_fitted_model_refuses_what_the_data_leave_open():
         model.query(["y"], do={"u": "a"})
     with pytest.raises(hd.NoAnswerError, match="hedge"):
         model.intervene({"t": 1})
-    with pytest.raises(hd.NoAnswerError, match="hedge"):
+    with pytest.raises(hd.NoAnswerError, match="hidden"):
         model.intervene({"z": 1}).query(["y"], do={"t": 1})
     with pytest.raises(hd.NoAnswerError, match="hedge"):
         model.predict(rows(done="t"), intervened="done")
@@ -62,6 +62,12 @@ def test_unidentified_evidence_has_no_probability():
     answer = model.query(["y"], do={"t": 1}, given={"z": 1})
     assert answer["y"]["1"] == pytest.approx(model.query(["y"], given={"z": 1})["y"]["1"])
     assert answer.log_evidence is None
+
+
+def test_an_identified_effect_still_reports_its_gaps():
+    table = rows().query("t == '0' or z == '0'")
+    model = hd.fit("t -> z -> y; t -> y; u -> z; u -> y" + HIDDEN, table)
+    assert model.query(["y"], do={"t": 1}).data_gaps
 
 
 def test_an_experiment_backs_the_states_it_tried():
