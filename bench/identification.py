@@ -35,7 +35,9 @@ def as_structure(arrows: Pairs, pairs: Pairs) -> hd.Hypergraph:
 
 
 def ask_y0(arrows: Pairs, pairs: Pairs, *sets: list[str]) -> tuple[float, bool]:
-    graph = NxMixedGraph.from_str_edges(directed=arrows, undirected=pairs)
+    # y0's IDC loses a vertex that has no edges left. A parent of its own changes no verdict.
+    spare = [(f"spare_{name}", name) for name in sets[1] + sets[2]] if sets[2] else []
+    graph = NxMixedGraph.from_str_edges(directed=arrows + spare, undirected=pairs)
     do, outcome, given = ({Variable(name) for name in names} for names in sets)
     seconds, formula = timed(identify_outcomes, graph, do, outcome, given or None)
     return seconds, formula is not None

@@ -189,6 +189,7 @@ Explanation Engine::most_probable(std::span<const VertexId> targets, const Condi
     constexpr double kWorthSearching = 1e8;
     const Cost planned = cost(Question::kMostProbable, targets, conditions, options);
     if (planned.operations > kWorthSearching || planned.bytes > options.memory_limit) {
+      guard_query(model_, targets, conditions, /*is_joint=*/true);
       if (auto found = search_explanation(*this, targets, conditions, options)) return *found;
     }
   }
