@@ -4,7 +4,9 @@ import random
 import statistics
 import sys
 from collections import Counter
+from collections.abc import Callable
 
+import networkx
 from harness import REPEATS, figure, header, isolated, row, run_parts, timed, versus
 from y0.algorithm.identify import identify_outcomes
 from y0.dsl import Variable
@@ -34,12 +36,38 @@ def as_structure(arrows: Pairs, pairs: Pairs) -> hd.Hypergraph:
     return hd.Hypergraph("\n".join(edges))
 
 
+def keeping_vertices(cut: Callable[..., NxMixedGraph]) -> Callable[..., NxMixedGraph]:
+    """y0 0.2.11 loses a vertex whose last edge an intervention cuts, and then fails on it."""
+
+    def repaired(graph: NxMixedGraph, vertices: set[Variable]) -> NxMixedGraph:
+        result = cut(graph, vertices)
+        for vertex in graph.nodes():
+            result.add_node(vertex)
+        return result
+
+    return repaired
+
+
+NxMixedGraph.remove_in_edges = keeping_vertices(NxMixedGraph.remove_in_edges)
+
+
+def is_exchangeable(
+    arrows: Pairs, pairs: Pairs, vertex: str, do: set[str], outcome: set[str], given: set[str]
+) -> bool:
+    """IDC's use of rule 2. y0's own test overlooks colliders on `<->`, so networkx decides."""
+    dag = networkx.DiGraph(arrows + [(pair, end) for pair in pairs for end in pair])
+    dag.remove_edges_from([*dag.in_edges(do), *dag.out_edges(vertex)])
+    return bool(networkx.is_d_separator(dag, outcome, {vertex}, do | given - {vertex}))
+
+
 def ask_y0(arrows: Pairs, pairs: Pairs, *sets: list[str]) -> tuple[float, bool]:
-    # y0's IDC loses a vertex that has no edges left. A parent of its own changes no verdict.
-    spare = [(f"spare_{name}", name) for name in sets[1] + sets[2]] if sets[2] else []
-    graph = NxMixedGraph.from_str_edges(directed=arrows + spare, undirected=pairs)
-    do, outcome, given = ({Variable(name) for name in names} for names in sets)
-    seconds, formula = timed(identify_outcomes, graph, do, outcome, given or None)
+    do, outcome, given = map(set, sets)
+    while moved := [v for v in given if is_exchangeable(arrows, pairs, v, do, outcome, given)]:
+        do.add(moved[0])
+        given.remove(moved[0])
+    graph = NxMixedGraph.from_str_edges(directed=arrows, undirected=pairs)
+    causes, effects = ({Variable(name) for name in names} for names in (do, outcome | given))
+    seconds, formula = timed(identify_outcomes, graph, causes, effects)
     return seconds, formula is not None
 
 
