@@ -45,7 +45,7 @@ Code most_probable_state(std::span<const double> probabilities) {
   return static_cast<Code>(found - probabilities.begin());
 }
 
-bool sets(const CaseGroup& group, VertexId variable) {
+bool is_set_in(const CaseGroup& group, VertexId variable) {
   return std::ranges::count(group.intervention, variable, &Setting::variable) > 0;
 }
 
@@ -55,7 +55,7 @@ void flag_unsupported(const Model& model, const Rows& rows, const CaseGroup& gro
   if (model.fit_record() == nullptr) return;
   for (const ComponentFit& component : model.fit_record()->components) {
     const auto is_set = [&](VertexId v) {
-      return sets(group, v) || std::ranges::count(governed, v) > 0;
+      return is_set_in(group, v) || std::ranges::count(governed, v) > 0;
     };
     if (component.unseen.empty() || std::ranges::all_of(component.members, is_set)) continue;
     for (const std::size_t row : group.members) {
@@ -109,7 +109,7 @@ class Predictor {
       if (imputed_count_ > 0) impute(rows, group);
       std::size_t column = imputed_count_;
       for (const VertexId target : targets_) {
-        if (!sets(group, target)) predict_target(rows, group, target, column);
+        if (!is_set_in(group, target)) predict_target(rows, group, target, column);
         column += 1 + engine_.model().state_count(target);
       }
     }
@@ -134,7 +134,8 @@ class Predictor {
     query_.progress("", 0);
     EvidenceRows evidence{{}, group.members.size(), {}};
     for (const VertexId v : observed_) {
-      if (!sets(group, v) && std::ranges::count(targets, v) == 0) evidence.columns.push_back(v);
+      if (!is_set_in(group, v) && std::ranges::count(targets, v) == 0)
+        evidence.columns.push_back(v);
     }
     evidence.states.reserve(evidence.row_count * evidence.columns.size());
     for (const std::size_t row : group.members) {
