@@ -26,7 +26,7 @@ Value = TypeVar("Value")
 
 
 class DataGap(NamedTuple):
-    """A component whose parents can, in this query, take states for which the fit had no rows.
+    """Variables whose parents or neighbours can, here, take states for which the fit had no rows.
 
     `probability` is that of all such states, and `example` is the likeliest. In a batch, `row` is
     the position of the row of evidence.
@@ -97,9 +97,12 @@ class Answer(Mapping[Key, Value]):
 
     def _with_interval(self, request: Any, level: float) -> Self:
         level, resamples, *ends = request.intervals(self._native, level)
-        kind: Any = type(self)
-        self._interval = Interval(level, resamples, *(kind(end, []) for end in ends))
+        self._interval = Interval(level, resamples, *map(self._at_end, ends))
         return self
+
+    def _at_end(self, native: Any) -> Any:
+        kind: Any = type(self)
+        return kind(native, [])
 
     def _number_columns(self) -> dict[str, Array]:
         answers: dict[str, Any] = {"probability": self}
@@ -310,6 +313,9 @@ class RowMarginals(Answer[str, "Array"]):
         self._native = native
         self._gaps = gaps
         self._index = index
+
+    def _at_end(self, native: Any) -> RowMarginals:
+        return RowMarginals(native, [], self._index)
 
     @property
     def log_evidence(self) -> Array:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from . import _core
 from ._answers import ROWS_SHOWN
+from ._cluster import reduced
 from ._data import Data, to_source
 from ._labels import Label, Labels
 from ._structure_base import StructureLike
@@ -71,13 +72,14 @@ def check(
     encoding: str | None = None,
     missing: Labels = (),
 ) -> DataReport:
-    """Tests the independences that `structure` implies, in a file or a data frame.
+    """Tests the independences that `structure` implies, in a file or a frame, Dask's too.
 
     `alpha` is the accepted chance of any false rejection. `weight` names a column of counts, and
     `intervened` one that names each row's intervened variables. The rest are as for `fit`.
     """
-    source = to_source(data, separator=separator, encoding=encoding, missing=missing)
-    views = _core.check_data(structure, source, alpha, weight, intervened, ROWS_SHOWN)
+    with reduced(data, structure, weight, intervened) as (table, weights):
+        source = to_source(table, separator=separator, encoding=encoding, missing=missing)
+        views = _core.check_data(structure, source, alpha, weights, intervened, ROWS_SHOWN)
     document, text, html = views
     report = json.loads(document)
     tests = [IndependenceTest(**test | {"given": tuple(test["given"])}) for test in report["tests"]]

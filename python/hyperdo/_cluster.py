@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
-from ._data import to_source
+from ._data import MISSING_CODE, Data, categorical, is_dask_frame, to_source
 from ._errors import InputError
 from ._graph import Hypergraph
 from ._labels import Label
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
     import pandas as pd
 
-# A name, its states, and each row's state as a 16-bit integer; -1 is a missing cell.
+# A name, its states, and each row's state as an unsigned 16-bit integer.
 Column = tuple[str, list[str], bytes]
 
 _FAN_IN = 8
@@ -51,17 +52,20 @@ def _unused_name(names: Iterable[object]) -> str:
     return name
 
 
-def is_dask_frame(data: object) -> bool:
-    dask = sys.modules.get("dask.dataframe")
-    return dask is not None and isinstance(data, dask.DataFrame)
-
-
 def _summed(parts: list[pd.DataFrame], total: str) -> pd.DataFrame:
     import pandas as pd
 
-    rows = pd.concat(parts)
+    rows = pd.concat(parts, ignore_index=True)
     keys = [name for name in rows.columns if name != total]
-    return rows.groupby(keys, dropna=False, observed=True, sort=False)[total].sum().reset_index()
+    counts = rows.groupby(keys, dropna=False, observed=True, sort=False)[total].sum().reset_index()
+    # Such a column would bring every row back, only to be refused there.
+    for name in keys if len(counts) > MISSING_CODE else ():
+        if counts[name].nunique() > MISSING_CODE:
+            raise InputError(
+                f"column {name!r} has over {MISSING_CODE} distinct values, so it looks like "
+                "measurements or ids; group them into a few categories"
+            )
+    return counts
 
 
 def _counted(part: pd.DataFrame, keys: list[Any], weight: Any, total: str) -> pd.DataFrame:
@@ -82,8 +86,12 @@ def _counted(part: pd.DataFrame, keys: list[Any], weight: Any, total: str) -> pd
 
 def counts_of(
     frame: Any, structure: StructureLike, weight: Label, intervened: Label
-) -> tuple[pd.DataFrame, str]:
-    """The distinct rows of the columns that the structure needs, and their column of counts."""
+) -> tuple[dict[Any, Any], str]:
+    """The distinct rows of the columns that the structure needs, and their column of counts.
+
+    The other columns are blanks that keep their names and places, which the reader goes by.
+    """
+    import numpy as np
     from dask.delayed import delayed
 
     def named(labels: Iterable[object]) -> list[Any]:
@@ -91,30 +99,46 @@ def counts_of(
         wanted = {str(label).strip().casefold() for label in labels if label is not None}
         return [name for name in frame.columns if str(name).strip().casefold() in wanted]
 
-    keys = named([*Hypergraph(structure).vertices, intervened])
+    graph = Hypergraph(structure)
+    if weight is not None and str(weight) in graph.vertices:
+        raise InputError(f"{weight!r} is a variable of the structure, so it cannot hold weights")
+    keys = named([*set(graph.vertices).difference(graph.hidden), intervened])
     weights = [weight] if weight in list(frame.columns) else named([weight])
     if not keys or (weight is not None and len(weights) != 1):
         lacking = f"one column named {weight!r}" if keys else "any column of the structure"
         raise InputError(f"the frame does not have {lacking}; it has {list(frame.columns)}")
-    total = _unused_name([*frame.columns, *Hypergraph(structure).vertices])
+    total = _unused_name([*frame.columns, *graph.vertices])
     parts = frame[list(dict.fromkeys(keys + weights))].to_delayed()
     parts = [delayed(_counted)(part, keys, next(iter(weights), None), total) for part in parts]
     while len(parts) > 1:
         groups = (parts[start : start + _FAN_IN] for start in range(0, len(parts), _FAN_IN))
         parts = [delayed(_summed)(group, total) for group in groups]
-    return parts[0].compute(), total
+    counts = parts[0].compute()
+    blank = np.zeros(len(counts), np.int8)
+    return {name: counts.get(name, blank) for name in [*frame.columns, total]}, total
+
+
+@contextmanager
+def reduced(
+    data: Data, structure: StructureLike, weight: Label, intervened: Label
+) -> Iterator[tuple[Data, Label]]:
+    """The data and its column of weights; for a Dask frame, its counts."""
+    if not is_dask_frame(data):
+        yield data, weight
+        return
+    counts = counts_of(data, structure, weight, intervened)
+    try:
+        yield counts
+    except InputError as error:  # A row of the counts is no row of the frame.
+        raise InputError(re.sub(r"^row \d+, ", "", str(error))) from None
 
 
 def _fit_some(
     graph: Hypergraph, columns: list[Column], weights: bytes, settings: Settings, first: int
 ) -> Model:
     import numpy as np
-    import pandas as pd
 
-    table: dict[str, Any] = {
-        name: pd.Categorical.from_codes(np.frombuffer(codes, np.int16), pd.Index(states))
-        for name, states, codes in columns
-    }
+    table: dict[str, Any] = {name: categorical(states, cells) for name, states, cells in columns}
     total = _unused_name(table)
     has_interventions = len(columns) > len(graph.vertices)
     table[total] = np.frombuffer(weights)

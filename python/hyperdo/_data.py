@@ -22,7 +22,23 @@ Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | pl.DataFrame | Mappin
 # The labels; for each row the position of one, or -1; and whether the labels are categories.
 Coded: TypeAlias = "tuple[Sequence[object], NDArray[Any], bool]"
 
+MISSING_CODE = 0xFFFF  # Also the most states that a column can have.
 _FEW_NUMBERS = 128
+
+
+def categorical(states: list[str], cells: bytes) -> pd.Categorical:
+    """A column from the extension's 16-bit codes."""
+    import numpy as np
+    import pandas as pd
+
+    codes = np.frombuffer(cells, np.uint16).astype(np.int32)
+    codes[codes == MISSING_CODE] = -1
+    return pd.Categorical.from_codes(codes, pd.Index(states))
+
+
+def is_dask_frame(data: object) -> bool:
+    dask = sys.modules.get("dask.dataframe")
+    return dask is not None and isinstance(data, dask.DataFrame)
 
 
 def to_source(
@@ -35,6 +51,11 @@ def to_source(
     """A CSV file, a pandas or Polars frame, or a dict of columns. Nothing is read until used."""
     if isinstance(data, str | bytes | os.PathLike):
         return _core.csv_source(data, separator, encoding, missing)
+    if is_dask_frame(data):
+        raise InputError(
+            "this takes the rows one by one, so a Dask frame cannot be reduced to counts. Pass "
+            "frame.compute(), or call it on each partition with frame.map_partitions"
+        )
     table = _table(data)
     if table is None:
         raise InputError(

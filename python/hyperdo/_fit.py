@@ -6,7 +6,7 @@ import warnings
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import _core
-from ._cluster import Settings, counts_of, is_dask_frame, resampler
+from ._cluster import Settings, reduced, resampler
 from ._data import Data, to_source
 from ._errors import ConvergenceWarning, InputError
 from ._fit_summary import parsed
@@ -48,9 +48,6 @@ def fit(
     stop; with hidden variables it has `restarts` random starts. A fit that stops early gives a
     ConvergenceWarning. `separator`, `encoding` and `missing` say how to read the table.
     """
-    if is_dask_frame(data):
-        data, weight = counts_of(data, structure, weight, intervened)
-    source = to_source(data, separator=separator, encoding=encoding, missing=missing)
     settings = Settings(
         prior,
         max_order,
@@ -63,8 +60,12 @@ def fit(
         max_iterations,
         tolerance,
     )
+    _core.FitOptions(*settings)  # Refuses a bad option before a cluster does any work.
     resample = None if executor is None else resampler(executor, structure, settings)
-    native, converged = _core.fit(structure, source, _core.FitOptions(*settings), 0, resample)
+    with reduced(data, structure, weight, intervened) as (table, weights):
+        source = to_source(table, separator=separator, encoding=encoding, missing=missing)
+        options = _core.FitOptions(*settings._replace(weight=weights))
+        native, converged = _core.fit(structure, source, options, 0, resample)
     if not converged:
         message = "the fit did not converge; raise max_iterations or the prior"
         warnings.warn(message, ConvergenceWarning, stacklevel=2)

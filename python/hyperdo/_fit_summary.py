@@ -44,6 +44,8 @@ class FitSummary:
     resamples: int
     seed: int
     hidden: list[str]
+    regimes: list[dict[str, Any]]
+    """Each intervention in the data: its settings under "do", and its "rows"."""
     notes: list[str]
 
     def __init__(self, model: _core.Model) -> None:

@@ -43,7 +43,6 @@ if TYPE_CHECKING:
 
 
 _TWO_QUESTIONS = "joint and most_probable are different questions; ask one at a time"
-_NO_INTERVAL = "the most probable states have no interval; ask for one with joint=True"
 
 
 class Cost(NamedTuple):
@@ -119,7 +118,10 @@ class Model(CounterfactualMethods, PredictionMethods):
         shift: Shifts | None = None,
         policy: Policy | None = None,
     ) -> Model:
-        """The model after do(settings), and after a `shift` and a `policy` as in `query`."""
+        """The model after do(settings), and after a `shift` and a `policy` as in `query`.
+
+        A fitted one keeps its intervals and its gaps in the data.
+        """
         return self._of(self._native.intervene(settings, shift, policy))
 
     @overload
@@ -193,13 +195,13 @@ class Model(CounterfactualMethods, PredictionMethods):
         request = _core.Request(
             self._native, targets, given, do, likelihood, shift, policy, memory_limit
         )
+        answer: Marginals | Joint | Explanation
         if most_probable:
-            if interval is not None:
-                raise InputError(_NO_INTERVAL)
-            return Explanation(request.most_probable(), request)
-        answer = (
-            Joint(request.joint(), request) if joint else Marginals(request.marginals(), request)
-        )
+            answer = Explanation(request.most_probable(), request)
+        elif joint:
+            answer = Joint(request.joint(), request)
+        else:
+            answer = Marginals(request.marginals(), request)
         return answer if interval is None else answer._with_interval(request, interval)
 
     def query_rows(
@@ -212,6 +214,7 @@ class Model(CounterfactualMethods, PredictionMethods):
         shift: Shifts | None = None,
         policy: Policy | None = None,
         likelihood: Likelihoods | None = None,
+        interval: float | None = None,
         memory_limit: float | None = None,
     ) -> RowMarginals:
         """`query` for each row of a data frame or list of dicts, whose cells add to `given`.
@@ -222,7 +225,8 @@ class Model(CounterfactualMethods, PredictionMethods):
             self._native, targets, given, do, likelihood, shift, policy, memory_limit
         )
         index = rows.index if is_frame(rows) else None
-        return RowMarginals(request.marginals_by_row(rows), request, index)
+        answer = RowMarginals(request.marginals_by_row(rows), request, index)
+        return answer if interval is None else answer._with_interval(request, interval)
 
     def log_evidence(
         self,

@@ -6,25 +6,18 @@ import warnings
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._data import Data, to_source
+from ._data import Data, categorical, to_source
 from ._labels import Label, Labels, Policy, Shifts
 from ._tables import is_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_MISSING_CODE = 0xFFFF
-
 
 def _column(states: list[str] | None, cells: bytes) -> Any:
     import numpy as np
-    import pandas as pd
 
-    if states is None:
-        return np.frombuffer(cells, np.float64)
-    codes = np.frombuffer(cells, np.uint16).astype(np.int32)
-    codes[codes == _MISSING_CODE] = -1
-    return pd.Categorical.from_codes(codes, pd.Index(states))
+    return np.frombuffer(cells, np.float64) if states is None else categorical(states, cells)
 
 
 def _warn(notices: list[str]) -> None:

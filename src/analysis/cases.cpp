@@ -37,6 +37,7 @@ Cases::Cases(const Model& model, const DataSource& source, const PredictOptions&
     }
   };
   codings_ = source(selection_, keep, options.query.progress);
+  if (row_count_ == 0) throw InputError("the data has no rows; give some to predict or score");
   for (VertexId v; v < model.variable_count(); ++v) {
     if (!codings_[v].is_absent) observed_.push_back(v);
   }
@@ -45,7 +46,6 @@ Cases::Cases(const Model& model, const DataSource& source, const PredictOptions&
         fmt::format("the data has no column for any of the model's variables; name them as in {}",
                     listed(model.graph().names(), all_variables(model))));
   }
-  if (row_count_ == 0) throw InputError("the data has no rows; give some below the header");
   if (options.intervened) regimes_ = name_regimes(codings_.back(), model.graph().names());
 }
 

@@ -1,8 +1,12 @@
 #include <algorithm>
 #include <functional>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <utility>
 
+#include "core/disjoint_sets.hpp"
 #include "hyperdo/analysis/intervals.hpp"
-#include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
@@ -12,58 +16,170 @@
 namespace hyperdo {
 namespace {
 
-/// The variables whose fitted mechanisms a query reads.
-std::vector<bool> mechanisms_read(const Model& model, std::span<const VertexId> targets,
-                                  const Conditions& conditions) {
-  std::vector<VertexId> seeds(targets.begin(), targets.end());
-  for (const Setting& setting : conditions.given) seeds.push_back(setting.variable);
-  for (const Likelihood& likelihood : conditions.likelihoods) seeds.push_back(likelihood.variable);
-  for (const VertexId seed : seeds) require_known(model, seed);
-  std::vector<VertexId> intervened;
-  intervened.reserve(conditions.intervention.size());
-  for (const Setting& setting : conditions.intervention) intervened.push_back(setting.variable);
-  const Model changed = conditions.policy.empty() ? model : intervened_model(model, conditions);
-  const Hypergraph& graph = changed.graph();
-  std::vector<bool> is_read = flags_of(
-      graph, anterior_components(graph, seeds, flags_of(graph, intervened)).members.values());
-  for (const VertexId governed : governed_by(conditions.policy)) is_read[governed] = false;
-  return is_read;
+/// The model whose graph a query follows. A shift changes no component.
+Model under_policy(const Model& model, const Conditions& conditions) {
+  return conditions.policy.empty() ? model : intervened_model(model, conditions);
+}
+
+/// The fitted mechanisms that a query reads. A shift keeps its variable's; a policy replaces it.
+class MechanismsRead {
+ public:
+  /// `graph` is that of the model `under_policy`.
+  MechanismsRead(const Hypergraph& graph, const FitRecord& record,
+                 std::span<const VertexId> targets, const Conditions& conditions)
+      : is_read_(graph.vertex_count()), moves_targets_(graph.vertex_count()) {
+    std::vector<VertexId> seeds(targets.begin(), targets.end());
+    std::vector<VertexId> fixed;
+    for (const Setting& setting : conditions.intervention) fixed.push_back(setting.variable);
+    const std::vector<bool> is_set = flags_of(graph, fixed);
+    for (const Setting& setting : conditions.given) {
+      fixed.push_back(seeds.emplace_back(setting.variable));
+    }
+    for (const Likelihood& weights : conditions.likelihoods) seeds.push_back(weights.variable);
+    flags_of(graph, seeds);  // Refuses an unknown id.
+    const Components components = anterior_components(graph, seeds, is_set);
+
+    // Each component ties together those of its members and parents that are not fixed.
+    const std::vector<bool> is_fixed = flags_of(graph, fixed);
+    DisjointSets linked(graph.vertex_count());
+    std::vector<std::optional<VertexId>> anchors(components.size());
+    for (std::size_t i = 0; i < components.size(); ++i) {
+      for (const HyperedgeId edge : components.hyperedges[i]) {
+        for (const VertexId v : graph.scope(edge)) {
+          if (is_fixed[v]) continue;
+          linked.join(v, anchors[i].value_or(v));
+          anchors[i] = v;
+        }
+      }
+    }
+    std::vector<bool> has_target(graph.vertex_count());
+    for (const VertexId target : targets) has_target[linked.first(target)] = true;
+    for (std::size_t i = 0; i < components.size(); ++i) {
+      const std::optional<VertexId> anchor = anchors[i];
+      for (const VertexId member : components.members[i]) {
+        is_read_[member] = true;
+        moves_targets_[member] = anchor && has_target[linked.first(*anchor)];
+      }
+    }
+    for (const auto& replaced : {governed_by(conditions.policy), record.set_since}) {
+      for (const VertexId v : replaced) is_read_[v] = false;
+    }
+  }
+
+  bool has(VertexId member) const { return is_read_[member]; }
+  /// False if the evidence screens it off, so that it affects only the evidence's probability.
+  bool moves_targets(VertexId member) const { return is_read_[member] && moves_targets_[member]; }
+
+ private:
+  std::vector<bool> is_read_;
+  std::vector<bool> moves_targets_;
+};
+
+struct FoundGap {
+  DataGap gap;
+  /// Otherwise the model may extrapolate from terms that the data determine.
+  bool is_open;
+};
+
+/// `listed` are the settings of `given` that are unseen, or else those that are seen.
+DataGap gap_among(const Engine& engine, std::span<const VertexId> given,
+                  std::span<const std::uint64_t> listed, bool are_unseen,
+                  const Conditions& conditions, const QueryOptions& options) {
+  std::vector<double> chances = unguarded(engine).joint(given, conditions, options).probabilities;
+  std::vector<double> of_listed(chances.size());
+  for (const std::uint64_t index : listed) std::swap(chances[index], of_listed[index]);
+  const std::vector<double>& unseen = are_unseen ? of_listed : chances;
+  DataGap gap{0, std::accumulate(unseen.begin(), unseen.end(), 0.0),
+              std::vector<Setting>(given.size())};
+  std::size_t likeliest = std::ranges::max_element(unseen) - unseen.begin();
+  for (std::size_t i = given.size(); i-- > 0;) {
+    const std::size_t states = engine.model().state_count(given[i]);
+    gap.example[i] = {given[i], StateId(likeliest % states)};
+    likeliest /= states;
+  }
+  return gap;
+}
+
+/// In the order of the components.
+std::vector<FoundGap> all_gaps(const Engine& engine, std::span<const VertexId> targets,
+                               const Conditions& conditions, const QueryOptions& options) {
+  constexpr double kWorthSaying = 0.01;
+  if (!may_have_gaps(engine.model())) return {};
+  const FitRecord& record = *engine.model().fit_record();
+  const std::vector<ComponentFit>& components = record.components;
+  const MechanismsRead read(under_policy(engine.model(), conditions).graph(), record, targets,
+                            conditions);
+  Reporter reporter(options.progress, "looking for gaps in the data");
+  std::vector<FoundGap> found;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const ComponentFit& fit = components[i];
+    const auto add = [&](DataGap gap, std::vector<VertexId> variables, bool is_open) {
+      reporter.report(static_cast<double>(i) / static_cast<double>(components.size()));
+      gap.component = i;
+      gap.variables = std::move(variables);
+      if (gap.probability >= kWorthSaying) found.push_back({std::move(gap), is_open});
+    };
+    std::vector<VertexId> members = fit.members;
+    std::erase_if(members, [&](VertexId v) { return !read.has(v); });
+    if (!fit.unseen.empty() && !members.empty()) {
+      add(gap_among(engine, fit.parents, fit.unseen, true, conditions, options), members,
+          fit.method == FitMethod::kClosedForm);
+    }
+    for (const auto& [member, given, seen] : fit.coverage) {
+      if (!read.has(member)) continue;
+      add(gap_among(engine, given, seen, false, conditions, options), {member}, true);
+    }
+  }
+  return found;
 }
 
 }  // namespace
 
+bool may_have_gaps(const Model& model) {
+  const auto has_some = [](const ComponentFit& fit) {
+    return !fit.unseen.empty() || !fit.coverage.empty();
+  };
+  return model.fit_record() != nullptr &&
+         std::ranges::any_of(model.fit_record()->components, has_some);
+}
+
 std::vector<DataGap> data_gaps(const Engine& engine, std::span<const VertexId> targets,
                                const Conditions& conditions, const QueryOptions& options) {
-  constexpr double kWorthSaying = 0.01;
-  const Model& model = engine.model();
-  if (model.fit_record() == nullptr) return {};
-  const std::vector<ComponentFit>& components = model.fit_record()->components;
-  const std::vector<bool> is_read = mechanisms_read(model, targets, conditions);
-  Reporter reporter(options.progress, "looking for gaps in the data");
   std::vector<DataGap> gaps;
-  for (std::size_t i = 0; i < components.size(); ++i) {
-    const ComponentFit& component = components[i];
-    if (component.unseen.empty() ||
-        std::ranges::none_of(component.members, [&](VertexId v) { return is_read[v]; })) {
-      continue;
+  for (auto& [gap, is_open] : all_gaps(engine, targets, conditions, options)) {
+    if (gaps.empty() || gaps.back().component != gap.component) {
+      gaps.push_back(std::move(gap));
+    } else if (gap.probability > gaps.back().probability + 1e-9) {
+      gaps.back() = std::move(gap);
     }
-    reporter.report(static_cast<double>(i) / static_cast<double>(components.size()));
-    const std::vector<double> chances =
-        unguarded(engine).joint(component.parents, conditions, options).probabilities;
-    DataGap gap{i, 0, std::vector<Setting>(component.parents.size())};
-    for (const std::uint64_t index : component.unseen) gap.probability += chances[index];
-    if (gap.probability < kWorthSaying) continue;
-    std::uint64_t likeliest =
-        std::ranges::max(component.unseen, {}, [&](auto at) { return chances[at]; });
-    for (std::size_t p = component.parents.size(); p-- > 0;) {
-      const std::size_t states = model.state_count(component.parents[p]);
-      gap.example[p] = {component.parents[p], StateId(likeliest % states)};
-      likeliest /= states;
-    }
-    gaps.push_back(std::move(gap));
   }
   std::ranges::stable_sort(gaps, std::greater(), &DataGap::probability);
   return gaps;
+}
+
+std::vector<double> open_shares(const Engine& engine,
+                                std::span<const std::vector<VertexId>> targets,
+                                const Conditions& conditions, const QueryOptions& options) {
+  std::vector<VertexId> all;
+  for (const std::vector<VertexId>& some : targets) all.insert(all.end(), some.begin(), some.end());
+  const std::vector<FoundGap> found = all_gaps(engine, all, conditions, options);
+  std::vector<double> shares(targets.size());
+  if (found.empty()) return shares;
+  const Model changed = under_policy(engine.model(), conditions);
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    const MechanismsRead read(changed.graph(), *engine.model().fit_record(), targets[i],
+                              conditions);
+    const auto matters = [&](VertexId v) {
+      return targets[i].empty() ? read.has(v) : read.moves_targets(v);
+    };
+    std::map<std::size_t, double> largest;  // A component's gaps mostly describe the same rows.
+    for (const auto& [gap, is_open] : found) {
+      if (!is_open || std::ranges::none_of(gap.variables, matters)) continue;
+      largest[gap.component] = std::max(largest[gap.component], gap.probability);
+    }
+    for (const auto& [component, share] : largest) shares[i] = std::min(1.0, shares[i] + share);
+  }
+  return shares;
 }
 
 }  // namespace hyperdo

@@ -19,7 +19,8 @@ double percentile(std::span<const double> sorted, double share) {
   const double rank = std::clamp(share * (last + 2) - 1, 0.0, last);
   const double below = sorted[static_cast<std::size_t>(rank)];
   const double above = sorted[static_cast<std::size_t>(std::ceil(rank))];
-  return below == above ? below : std::lerp(below, above, rank - std::floor(rank));
+  return below == above || std::isinf(below) ? below
+                                             : std::lerp(below, above, rank - std::floor(rank));
 }
 
 }  // namespace

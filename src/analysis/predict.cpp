@@ -49,23 +49,33 @@ bool is_set_in(const CaseGroup& group, VertexId variable) {
   return std::ranges::count(group.intervention, variable, &Setting::variable) > 0;
 }
 
-/// Flags the group's rows whose cells show parents in a setting for which the fit had no data.
+/// Flags the group's rows whose cells show a setting for which the fit had no data.
 void flag_unsupported(const Model& model, const Rows& rows, const CaseGroup& group,
                       std::span<const VertexId> governed, std::vector<bool>& flags) {
-  if (model.fit_record() == nullptr) return;
-  for (const ComponentFit& component : model.fit_record()->components) {
-    const auto is_set = [&](VertexId v) {
-      return is_set_in(group, v) || std::ranges::count(governed, v) > 0;
-    };
-    if (component.unseen.empty() || std::ranges::all_of(component.members, is_set)) continue;
+  const FitRecord* record = model.fit_record();
+  if (record == nullptr) return;
+  const auto is_set = [&](VertexId v) {
+    return is_set_in(group, v) || std::ranges::count(governed, v) > 0 ||
+           std::ranges::count(record->set_since, v) > 0;
+  };
+  const auto flag = [&](std::span<const VertexId> given, std::span<const std::uint64_t> listed,
+                        bool are_unseen) {
     for (const std::size_t row : group.members) {
       std::uint64_t setting = 0;
       bool is_whole = true;
-      for (const VertexId parent : component.parents) {
-        is_whole = is_whole && rows.columns[parent][row] != kMissingCode;
-        setting = setting * model.state_count(parent) + rows.columns[parent][row];
+      for (const VertexId v : given) {
+        is_whole = is_whole && rows.columns[v][row] != kMissingCode;
+        setting = setting * model.state_count(v) + rows.columns[v][row];
       }
-      if (is_whole && std::ranges::binary_search(component.unseen, setting)) flags[row] = true;
+      if (is_whole && std::ranges::binary_search(listed, setting) == are_unseen) flags[row] = true;
+    }
+  };
+  for (const ComponentFit& component : record->components) {
+    if (!component.unseen.empty() && !std::ranges::all_of(component.members, is_set)) {
+      flag(component.parents, component.unseen, true);
+    }
+    for (const auto& [member, given, seen] : component.coverage) {
+      if (!is_set(member)) flag(given, seen, false);
     }
   }
 }

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <system_error>
 
 #include "cli/console.hpp"
 #include "cli/data_arguments.hpp"
@@ -18,6 +20,7 @@
 #include "hyperdo/model/structure.hpp"
 #include "hyperdo/view/fit.hpp"
 #include "hyperdo/view/summary.hpp"
+#include "learn/tally.hpp"
 
 namespace hyperdo::cli {
 namespace {
@@ -97,7 +100,7 @@ void fit(Arguments& arguments) {
   arguments.add("--all", &all, "Print long lists whole");
   arguments.parse(kFitExamples);
 
-  const FitOptions options = typed.resolve(data);
+  FitOptions options = typed.resolve(data);
   if (threads) set_threads(parse_count("--threads", *threads));
   if (output) {
     for (const std::string& input : {structure, table, against.value_or("")}) {
@@ -106,7 +109,11 @@ void fit(Arguments& arguments) {
     format_of(*output);  // A bad name is refused before the work, not after it.
   }
   const Structure parsed = read_structure(structure);
-  const DataSource source = data.source(table);
+  DataSource source = data.source(table);
+  if (std::error_code absent; against && !std::filesystem::is_regular_file(table, absent)) {
+    source = counted_for_fit(parsed, source, options);
+    options.weight.reset();
+  }
   const auto rival = against ? std::optional(rival_of(*against, source, options)) : std::nullopt;
   FitSummary summary{hyperdo::fit(parsed, source, options)};
   if (output) save_fitted(summary.model, *output);

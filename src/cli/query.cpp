@@ -22,11 +22,13 @@ constexpr std::string_view kQueryExamples = R"(
 /// Nobody reads more, and as text a large joint takes many times the memory of its numbers.
 constexpr std::size_t kMostQueryRows = 1'000'000;
 
-Support support_of(const Engine& engine, const Request& request, std::optional<double> level) {
+template <class Answer>
+Support support_of(const Engine& engine, const Request& request, const Answer& result,
+                   std::optional<double> level) {
   const auto& [model, question, targets, conditions, rows, options] = request;
   Support support{named_gaps(engine, targets, conditions, rows, options)};
   if (level) {
-    support.intervals = answer_intervals(model, question, targets, conditions, *level, options);
+    support.intervals = answer_intervals(engine, result, conditions, rows, *level, options);
   }
   return support;
 }
@@ -35,7 +37,7 @@ std::string answer(const Request& request, std::optional<double> level, bool as_
   const auto& [model, question, targets, conditions, rows, options] = request;
   const Engine engine(model);
   const auto shown = [&](const auto& result) {
-    const Support support = support_of(engine, request, level);
+    const Support support = support_of(engine, request, result, level);
     return as_json ? to_json(request.model, result, support)
                    : to_text(request.model, result, kMostQueryRows, support);
   };
@@ -83,10 +85,8 @@ void query(Arguments& arguments) {
         "{} has {} records, and only marginals and --log-evidence take several; keep one record",
         *typed.evidence, request.rows->row_count));
   }
-  if (interval && (log_partition || request.rows)) {
-    throw InputError(log_partition ? "--log-partition has no interval; remove --interval"
-                                   : "--interval takes one record of evidence; keep one");
-  }
+  if (interval && log_partition)
+    throw InputError("--log-partition has no interval; remove --interval");
   std::optional<double> level;
   if (interval) {
     level = interval->empty() ? AnswerIntervals().level : parse_number("--interval", *interval);

@@ -21,4 +21,9 @@ struct Positions {
 /// or absent and not optional. It calls the ids' `take_header`.
 Positions find_columns(std::span<const std::string> names, const Selection& selection);
 
+/// Replaces numbers by names in each column that `names_columns`. Throws InputError for a number
+/// that could be meant in another way.
+std::vector<Coding> with_columns_named(std::vector<Coding> codings, const Selection& selection,
+                                       const Positions& positions);
+
 }  // namespace hyperdo

@@ -85,7 +85,8 @@ DataSource source_of(Dataset dataset) {
       if (states.empty()) states = frame.columns[i].labels;  // They are states already.
     }
     for (const std::size_t column : positions.ids) frame.ids.push_back(frame_column(*data, column));
-    return read_frame(frame, {}, selection, sink, progress);
+    return with_columns_named(read_frame(frame, {}, selection, sink, progress), selection,
+                              positions);
   };
 }
 

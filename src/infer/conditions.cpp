@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include "hyperdo/model/soft_intervention.hpp"
+#include "model/bare_intervention.hpp"
 
 namespace hyperdo {
 
 Model intervened_model(const Model& model, const Conditions& conditions) {
-  return intervene(model, conditions.intervention, conditions.shifts, conditions.policy);
+  return intervene_bare(model, conditions.intervention, conditions.shifts, conditions.policy);
 }
 
 std::string describe_intervention(const Model& model, const Conditions& conditions) {

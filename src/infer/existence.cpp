@@ -9,6 +9,7 @@
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/model/intervention.hpp"
 #include "infer/readout.hpp"
+#include "model/bare_intervention.hpp"
 #include "table/strides.hpp"
 
 namespace hyperdo {
@@ -180,7 +181,7 @@ void require_distribution(const Model& model, std::span<const ComponentId> suspe
   const std::vector<Vanishing> vanishing = vanishing_normalisers(model, request, options);
   if (vanishing.empty()) return;
 
-  const Model redirected = intervene(model, intervention);
+  const Model redirected = intervene_bare(model, intervention);
   const Model flagged = with_flags(redirected, vanishing);
   std::vector<VertexId> flags = all_variables(flagged);
   flags.erase(flags.begin(), flags.end() - static_cast<std::ptrdiff_t>(vanishing.size()));

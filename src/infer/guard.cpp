@@ -8,6 +8,7 @@
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/identified.hpp"
+#include "hyperdo/model/soft_intervention.hpp"
 
 namespace hyperdo {
 namespace {
@@ -35,12 +36,12 @@ EffectQuestion about_evidence(EffectQuestion question) {
 }  // namespace
 
 Model identified_model(const Model& model, const Conditions& conditions) {
-  Model result = intervened_model(model, conditions);
+  Model result = intervene(model, conditions.intervention, conditions.shifts, conditions.policy);
   if (!needs_guard(model, conditions)) return result;
   std::vector<VertexId> observed = all_variables(model);
   for (const VertexId hidden : model.fit_record()->hidden) std::erase(observed, hidden);
   require_identified(model, {observed, conditions.intervention}, /*is_joint=*/false);
-  if (changes_mechanisms(conditions) || !is_fitted_with_hidden(result)) {
+  if (changes_mechanisms(conditions)) {
     throw NoAnswerError(
         "the new model would forget what was hidden in the fit, and so which effects the data "
         "identify. Give the intervention to each query instead");

@@ -76,11 +76,11 @@ class CsvReader {
     plan_.header = read_header(stream_, name_, options, wanted);
     lines_ = plan_.header.lines;
     try {
-      const Positions positions = find_columns(plan_.header.names, selection);
-      plan_.weight_cell = positions.weight;
-      plan_.id_cells = positions.ids;
+      positions_ = find_columns(plan_.header.names, selection);
+      plan_.weight_cell = positions_.weight;
+      plan_.id_cells = positions_.ids;
       for (const ColumnRequest& request : selection.columns) {
-        if (const auto cell = positions.columns[labellers_.size()]) {
+        if (const auto cell = positions_.columns[labellers_.size()]) {
           plan_.columns.push_back({*cell});
           requests_.push_back(labellers_.size());
         }
@@ -260,12 +260,13 @@ class CsvReader {
     }
     for (Coding& coding : all) coding.is_absent = true;
     for (const std::size_t request : requests_) all[request].is_absent = false;
-    return all;
+    return with_columns_named(std::move(all), selection_, positions_);
   }
 
   std::string name_;
   TextStream stream_;
   const Selection& selection_;
+  Positions positions_;
   CsvPlan plan_;
   std::vector<Labeller> labellers_;
   /// For each of the plan's columns, its position in the selection.

@@ -7,9 +7,28 @@
 #include "core/jobs.hpp"
 
 namespace hyperdo {
+namespace {
+
+Curvature by_eigenvectors(const Eigen::MatrixXd& information, double rows) {
+  // Under this, a standard error would pass 30, or be lost in the error of the differences.
+  const double least = std::max(1e-3, 2e-8 * rows);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(information);
+  const auto size = static_cast<std::size_t>(information.rows());
+  Curvature curvature;
+  for (std::size_t j = 0; j < size; ++j) {
+    const double value = solver.eigenvalues().data()[j];
+    const double* first = solver.eigenvectors().data() + j * size;
+    auto& vector =
+        (value > least ? curvature.whitening : curvature.flat).emplace_back(first, first + size);
+    for (double& entry : vector) entry /= value > least ? std::sqrt(value) : 1;
+  }
+  return curvature;
+}
+
+}  // namespace
 
 Curvature curvature_at(const Score& score, std::vector<double> parameters, double rows,
-                       const Progress& progress) {
+                       std::span<const double> precisions, const Progress& progress) {
   constexpr double kStep = 1e-4;
   const std::size_t size = parameters.size();
   if (size == 0) return {};
@@ -27,17 +46,10 @@ Curvature curvature_at(const Score& score, std::vector<double> parameters, doubl
     }
   });
 
-  // Under this, a standard error would pass 30, or be lost in the error of the differences.
-  const double least = std::max(1e-3, 2e-8 * rows);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(information);
-  Curvature curvature;
-  for (std::size_t j = 0; j < size; ++j) {
-    const double value = solver.eigenvalues().data()[j];
-    const double* first = solver.eigenvectors().data() + j * size;
-    auto& vector =
-        (value > least ? curvature.whitening : curvature.flat).emplace_back(first, first + size);
-    for (double& entry : vector) entry /= value > least ? std::sqrt(value) : 1;
-  }
+  Curvature curvature = by_eigenvectors(information, rows);
+  if (precisions.empty()) return curvature;
+  for (std::size_t j = 0; j < size; ++j) information.data()[j * size + j] -= precisions[j];
+  curvature.flat = by_eigenvectors(information, rows).flat;
   return curvature;
 }
 

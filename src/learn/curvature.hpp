@@ -20,8 +20,9 @@ struct Curvature {
 /// Sets the gradient of a log posterior.
 using Score = std::function<void(std::span<const double> parameters, std::span<double> gradient)>;
 
-/// By central differences of the score, which is a sum over `rows` rows.
+/// By central differences of the score, which is a sum over `rows` rows. Given the `precisions` of
+/// a normal prior in the score, a direction is also flat if only that prior curves it.
 Curvature curvature_at(const Score& score, std::vector<double> parameters, double rows,
-                       const Progress& progress);
+                       std::span<const double> precisions, const Progress& progress);
 
 }  // namespace hyperdo

@@ -51,16 +51,19 @@ double cell_count(std::span<const Variable> variables, std::span<const VertexId>
   return count;
 }
 
-/// A full table has a closed form unless some rows fix only part of its head.
+/// Rows that fix only part of a component have normalisers of their own, and so no closed form.
+bool is_partly_set(const Hypergraph& graph, ComponentId id, const Regimes& regimes) {
+  return std::ranges::any_of(regimes, [&](const std::vector<VertexId>& regime) {
+    const auto inside =
+        std::ranges::count_if(regime, [&](VertexId v) { return graph.component_of(v) == id; });
+    return inside > 0 && inside < std::ssize(graph.members(id));
+  });
+}
+
 std::optional<HyperedgeId> closed_form_edge(const Hypergraph& graph, ComponentId id,
                                             const Regimes& regimes) {
-  const std::size_t members = graph.members(id).size();
-  for (const std::vector<VertexId>& regime : regimes) {
-    const auto inside = static_cast<std::size_t>(
-        std::ranges::count_if(regime, [&](VertexId v) { return graph.component_of(v) == id; }));
-    if (inside > 0 && inside < members) return std::nullopt;
-  }
-  const std::size_t all = members + graph.parents(id).size();
+  if (is_partly_set(graph, id, regimes)) return std::nullopt;
+  const std::size_t all = graph.members(id).size() + graph.parents(id).size();
   for (const HyperedgeId edge : graph.hyperedges(id)) {
     if (graph.scope(edge).size() == all) return edge;
   }
@@ -128,6 +131,10 @@ FittedComponent fitted_component(const Model& model, ComponentId id, const Regim
     for (const VertexId variable : graph.scope(edge)) scope.push_back(position[variable]);
     component.strides.push_back(
         row_major_strides(scope, [&](auto v) { return component.sizes[v]; }));
+  }
+  if (component.method == FitMethod::kLikelihood && !is_partly_set(graph, id, regimes)) {
+    component.decomposition =
+        Decomposition::of(component.sizes, component.first_member, component.scopes);
   }
   if (component.parameter_count <= kMostReportedParameters) {
     component.terms.emplace(component.sizes, component.first_member, component.scopes);

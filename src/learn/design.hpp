@@ -9,6 +9,7 @@
 #include "hyperdo/graph/structure.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/model.hpp"
+#include "learn/decomposable.hpp"
 #include "learn/terms.hpp"
 
 namespace hyperdo {
@@ -32,9 +33,14 @@ struct FittedComponent {
   double parameter_count = 0;
   /// Absent for a closed form that is too large to report on.
   std::optional<Terms> terms;
+  /// If there is one, the exact likelihood's maximum needs no search.
+  std::optional<Decomposition> decomposition;
 
   std::span<const VertexId> parents() const { return std::span(variables).first(first_member); }
   std::span<const VertexId> members() const { return std::span(variables).subspan(first_member); }
+  bool is_decomposed(double prior) const {
+    return decomposition && method == FitMethod::kLikelihood && prior == 0;
+  }
   /// The length of a row of a closed form's table.
   std::size_t member_settings() const;
   bool any_responds(std::size_t regime) const;

@@ -67,14 +67,11 @@ Estimate uniform_estimate(const FittedComponent& component) {
   return {component.filled(1), std::vector<double>(component.terms->size())};
 }
 
-Tables logs_of(const FittedComponent& component, const Estimate& estimate) {
-  Tables logs = estimate.tables;
-  if (component.method != FitMethod::kClosedForm) {
-    component.terms->log_tables(estimate.parameters, logs);
-  } else {
-    for (double& entry : logs[0]) entry = std::log(entry);
+Tables logs_of(Tables tables) {
+  for (std::vector<double>& table : tables) {
+    for (double& entry : table) entry = std::log(entry);
   }
-  return logs;
+  return tables;
 }
 
 double log_posterior(const FittedComponent& component, const Objective& objective, double prior,
@@ -98,6 +95,10 @@ Estimate maximise(const FittedComponent& component, const Statistics& statistics
     return closed_form(component, statistics.margins, prior);
   const double rows = statistics.total();
   if (rows == 0) return uniform_estimate(component);
+  if (component.is_decomposed(prior)) {
+    const Tables tables = component.decomposition->proportions(statistics.margins);
+    return {tables, component.terms->coefficients(logs_of(tables))};
+  }
 
   // Slopes are in rows. Rounding puts a floor of about 1e-8 of all rows under them.
   const double enough = 1e-6 * (rows + prior);

@@ -24,7 +24,7 @@ Estimate estimate_at(const FittedComponent& component, std::vector<double> param
 Estimate uniform_estimate(const FittedComponent& component);
 
 /// The log potentials. A closed form's may be minus infinity.
-Tables logs_of(const FittedComponent& component, const Estimate& estimate);
+Tables logs_of(Tables tables);
 
 /// The prior of a closed form is `prior` rows spread evenly over its table: the count for each
 /// cell. Otherwise the coefficients are normal, with `prior` times the terms' precisions.

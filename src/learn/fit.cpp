@@ -9,6 +9,7 @@
 
 #include "core/jobs.hpp"
 #include "hyperdo/core/error.hpp"
+#include "learn/coverage.hpp"
 #include "learn/diagnostics.hpp"
 #include "learn/interactions.hpp"
 #include "learn/resampling.hpp"
@@ -20,8 +21,9 @@ namespace {
 void check_fit_arguments(const Structure& structure, const FitOptions& options) {
   if (const auto& pairs = structure.statements().confounded; !pairs.empty()) {
     throw InputError(fmt::format(
-        "'{0} <-> {1}' says nothing of the hidden cause's states, so it cannot be fitted. To fit a "
-        "model of that cause, name it: 'hidden u; u: a, b; u -> {0}; u -> {1}'",
+        "'{0} <-> {1}' says nothing of the hidden cause's states, so it cannot be fitted. For an "
+        "effect that holds whatever that cause is, use 'hyperdo effect'. To fit a model of the "
+        "cause, name it: 'hidden u; u: a, b; u -> {0}; u -> {1}'",
         structure.names()[pairs[0].first], structure.names()[pairs[0].second]));
   }
   if (!(options.prior >= 0) || std::isinf(options.prior)) {
@@ -128,20 +130,23 @@ Model fit_all(const Structure& structure, const DataSource& data, const FitOptio
     mark_boundaries(fitter, solution,
                     solution.em_iterations > 0 ? 10 * options.tolerance * read.rows : 0, record);
   }
-  Uncertainty uncertainty = uncertainty_of(fitter, solution, record, options.progress);
-  record.interactions = std::move(uncertainty.interactions);
+  const std::vector<Coverage> of_cells = add_coverage(design, read.tally, record);
+  std::optional<Solution> likeliest;
   if (pseudo == design.components.end()) {
-    const Solution likeliest =
+    likeliest =
         options.prior == 0 ? solution : fitter.solve(0, solution.estimates, options.progress);
-    record.converged = record.converged && likeliest.converged();
-    record.log_likelihood = fitter.log_likelihood(likeliest.estimates);
+    record.converged = record.converged && likeliest->converged();
+    record.log_likelihood = fitter.log_likelihood(likeliest->estimates);
     add_deviance(design, read, record);
   }
+  Uncertainty uncertainty = uncertainty_of(fitter, solution, likeliest, record, options.progress);
+  record.interactions = std::move(uncertainty.interactions);
   if (options.bootstrap > 0) {
     record.resamples = fit_resamples(design, read, solution, uncertainty.whitenings, options);
     add_bootstrap_errors(design, record);
   }
-  blank_unseen_terms(design.uniform, record);
+  blank_unseen_terms(design.uniform, of_cells, record);
+  add_coverage_of_open_terms(design, read.tally, record);
   return design.uniform.with_tables(tables_of(design, solution.estimates))
       .with_record(std::move(record));
 }

@@ -102,8 +102,8 @@ double Fitter::log_likelihood(std::span<const Estimate> estimates) const {
   for (std::size_t i = 0; i < estimates.size(); ++i) {
     const FittedComponent& component = design_.components[i];
     if (complete_[i].total() == 0) continue;
-    total += objective_of(component, complete_[i], {})
-                 .evaluate(logs_of(component, estimates[i]), residuals);
+    total +=
+        objective_of(component, complete_[i], {}).evaluate(logs_of(estimates[i].tables), residuals);
   }
   if (!expectation_) return total;
   std::vector<Statistics> unused = complete_;

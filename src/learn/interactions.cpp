@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace hyperdo {
 namespace {
 
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+constexpr double kUndetermined = std::numeric_limits<double>::infinity();
 constexpr double kMostCurvatureCycles = 1e10;
 constexpr double kMostCurvatureParameters = 1000;
 
@@ -40,9 +42,8 @@ std::vector<double> variances_from(const Curvature& curvature, const Terms& term
   }
   for (const std::vector<double>& direction : curvature.flat) {
     std::ranges::transform(
-        variances, change_along(direction), variances.begin(), [](double sum, double change) {
-          return std::abs(change) > 1e-2 ? std::numeric_limits<double>::infinity() : sum;
-        });
+        variances, change_along(direction), variances.begin(),
+        [](double sum, double change) { return std::abs(change) > 1e-2 ? kUndetermined : sum; });
   }
   return variances;
 }
@@ -51,12 +52,11 @@ std::vector<double> variances_from(const Curvature& curvature, const Terms& term
 std::vector<double> parameters_of(const FittedComponent& component, const Estimate& estimate) {
   if (component.method != FitMethod::kClosedForm) return estimate.parameters;
   Tables logs = estimate.tables;
-  const auto cells = static_cast<double>(logs[0].size());
-  for (double& entry : logs[0]) entry = std::log(std::max(entry, 1e-15)) / cells;
-  std::vector<double> parameters(component.terms->size());
-  component.terms->project(logs, parameters);
-  return parameters;
+  for (double& entry : logs[0]) entry = std::log(std::max(entry, 1e-15));
+  return component.terms->coefficients(std::move(logs));
 }
+
+bool has_gaps(const ComponentFit& fit) { return fit.unseen_count > 0 || !fit.coverage.empty(); }
 
 void component_score(const FittedComponent& component, Statistics statistics, double prior,
                      std::span<const double> parameters, std::span<double> gradient) {
@@ -69,8 +69,8 @@ void component_score(const FittedComponent& component, Statistics statistics, do
 
 /// With missing cells the components' estimates are correlated, so all are differenced together.
 /// The score of the observed data is the expected score of the complete data.
-Tables variances_by_em(const Fitter& fitter, const Solution& solution, const FitRecord& record,
-                       const Progress& progress) {
+Tables variances_by_em(const Fitter& fitter, const Solution& solution, double prior,
+                       const FitRecord& record, const Progress& progress) {
   const std::vector<FittedComponent>& components = fitter.design().components;
   const std::vector<Statistics> expected = fitter.statistics(solution.estimates);
   Tables variances(components.size());
@@ -98,65 +98,108 @@ Tables variances_by_em(const Fitter& fitter, const Solution& solution, const Fit
     }
     std::vector<Statistics> statistics = fitter.statistics(estimates);
     for (std::size_t i = 0; i < components.size(); ++i) {
-      component_score(components[i], std::move(statistics[i]), record.prior, part(parameters, i),
+      component_score(components[i], std::move(statistics[i]), prior, part(parameters, i),
                       part(gradient, i));
     }
   };
-  const Curvature curvature = curvature_at(score, all, record.rows, progress);
+  const Curvature curvature = curvature_at(score, all, record.rows, {}, progress);
   for (std::size_t i = 0; i < components.size(); ++i) {
     variances[i] = variances_from(curvature, *components[i].terms, firsts[i]);
   }
   return variances;
 }
 
-/// With complete rows, each component stands alone.
+/// With missing cells, equally likely parameters lie on a curve, which looks flat only from the
+/// likelihood's own maximum.
+void mark_open_terms(const Fitter& fitter, const Solution& likeliest, const FitRecord& record,
+                     Tables& variances, const Progress& progress) {
+  Tables without_prior;
+  for (std::size_t i = 0; i < variances.size(); ++i) {
+    const FittedComponent& component = fitter.design().components[i];
+    if (component.method == FitMethod::kClosedForm || !has_gaps(record.components[i]) ||
+        variances[i].empty() || !is_reported(component, record.hidden)) {
+      continue;
+    }
+    if (without_prior.empty())
+      without_prior = variances_by_em(fitter, likeliest, 0, record, progress);
+    for (std::size_t j = 0; j < without_prior[i].size(); ++j) {
+      if (std::isinf(without_prior[i][j])) variances[i][j] = kUndetermined;
+    }
+  }
+}
+
+/// With complete rows, each component stands alone. Unless it `may_be_open`, the data determine
+/// every term that is finite.
 std::vector<double> variances_alone(const FittedComponent& component, const Statistics& statistics,
-                                    const Estimate& estimate, double prior, Whitening& whitening,
-                                    const Progress& progress) {
-  if (!component.terms || component.method == FitMethod::kPseudoLikelihood) return {};
+                                    const Estimate& estimate, double prior, bool may_be_open,
+                                    Whitening& whitening, const Progress& progress) {
+  const bool is_pseudo = component.method == FitMethod::kPseudoLikelihood;
+  if (!component.terms || (is_pseudo && !may_be_open)) return {};
+  const Terms& terms = *component.terms;
   if (component.method == FitMethod::kClosedForm) {
     Tables of_logs = statistics.margins;
     const double extra = pseudo_count(prior, of_logs[0]);
     for (double& count : of_logs[0]) count = 1 / (count + extra);
-    return component.terms->variances(std::move(of_logs));
+    return terms.variances(std::move(of_logs));
   }
+  const auto is_infinite = [](double x) { return std::isinf(x); };
+  if (component.is_decomposed(prior)) {
+    auto variances =
+        terms.variances(component.decomposition->variances_of_logs(statistics.margins));
+    std::ranges::replace_if(
+        variances, [](double x) { return std::isnan(x); }, kUndetermined);
+    return variances;
+  }
+  if (statistics.total() == 0) return std::vector(terms.size(), kUndetermined);
   const Objective objective = objective_of(component, statistics, progress);
   if (!is_affordable(component.parameter_count, objective.cycles)) return {};
   const auto score = [&](std::span<const double> parameters, std::span<double> gradient) {
     log_posterior(component, objective, prior, parameters, gradient);
   };
+  std::vector<double> precisions;
+  if (may_be_open && prior > 0) {
+    for (const double precision : terms.precisions()) precisions.push_back(prior * precision);
+  }
   const Curvature curvature =
-      curvature_at(score, estimate.parameters, statistics.total(), progress);
-  whitening = curvature.whitening;
-  return variances_from(curvature, *component.terms, 0);
+      curvature_at(score, estimate.parameters, statistics.total(), precisions, progress);
+  std::vector<double> variances = variances_from(curvature, terms, 0);
+  if (is_pseudo) {  // Its curvature is no measure of error.
+    std::ranges::replace_if(variances, std::not_fn(is_infinite), kUnknown);
+  } else {
+    whitening = curvature.whitening;
+  }
+  return variances;
 }
 
 }  // namespace
 
-Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution, const FitRecord& record,
+Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution,
+                           const std::optional<Solution>& likeliest, const FitRecord& record,
                            const Progress& progress) {
   const std::vector<FittedComponent>& components = fitter.design().components;
   Uncertainty result{{}, std::vector<Whitening>(components.size())};
   Tables variances;
   if (fitter.expectation_cycles()) {
-    variances = variances_by_em(fitter, solution, record, progress);
+    variances = variances_by_em(fitter, solution, record.prior, record, progress);
+    if (likeliest && record.prior > 0)
+      mark_open_terms(fitter, *likeliest, record, variances, progress);
   } else {
     for (const Statistics& statistics : fitter.statistics(solution.estimates)) {
       const std::size_t i = variances.size();
+      const bool may_be_open = has_gaps(record.components[i]) || !record.regimes.empty();
       variances.push_back(variances_alone(components[i], statistics, solution.estimates[i],
-                                          record.prior, result.whitenings[i], progress));
+                                          record.prior, may_be_open, result.whitenings[i],
+                                          progress));
     }
   }
 
   for (std::size_t i = 0; i < components.size(); ++i) {
     if (!is_reported(components[i], record.hidden)) continue;
     const Terms& terms = *components[i].terms;
-    const std::vector<double> values =
-        terms.log_odds_ratios(logs_of(components[i], solution.estimates[i]));
+    const std::vector<double> values = terms.log_odds_ratios(logs_of(solution.estimates[i].tables));
     // On the boundary, only the curvature tells the finite terms from those that run off.
     const bool may_be_infinite = record.components[i].on_boundary;
-    variances[i].resize(terms.size(),
-                        may_be_infinite ? std::numeric_limits<double>::infinity() : kUnknown);
+    variances[i].resize(terms.size(), may_be_infinite ? kUndetermined : kUnknown);
     for (const Terms::Block& block : terms.blocks()) {
       Interaction& interaction = result.interactions.emplace_back();
       for (const std::size_t v : block.variables)
@@ -187,11 +230,9 @@ void add_bootstrap_errors(const Design& design, FitRecord& record) {
     std::vector<double> squares(means.size());
     double seen = 0;
     for (const Tables& resample : record.resamples) {
-      Tables logs;
-      for (const HyperedgeId edge : component.edges) {
-        for (double& entry : logs.emplace_back(resample[edge])) entry = std::log(entry);
-      }
-      const std::vector<double> values = component.terms->log_odds_ratios(std::move(logs));
+      Tables own;
+      for (const HyperedgeId edge : component.edges) own.push_back(resample[edge]);
+      const std::vector<double> values = component.terms->log_odds_ratios(logs_of(std::move(own)));
       ++seen;
       for (std::size_t j = 0; j < means.size(); ++j) {
         const double step = values[j] - means[j];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "learn/fitter.hpp"
@@ -14,8 +14,10 @@ struct Uncertainty {
 };
 
 /// The solution's terms as log odds ratios, with standard errors from the observed information
-/// where that is valid and takes at most a few seconds.
-Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution, const FitRecord& record,
+/// where that is valid and takes at most a few seconds. A term that this shows the data to leave
+/// open gets no number. `likeliest` is the fit with no prior, if there is one.
+Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution,
+                           const std::optional<Solution>& likeliest, const FitRecord& record,
                            const Progress& progress);
 
 /// Replaces each missing standard error of a determined term by its spread over the resamples.

@@ -17,6 +17,10 @@ const FitRecord& testable_record(const Model& model, std::string_view which) {
   if (record == nullptr) {
     throw InputError(fmt::format("the {} model was not fitted to data; fit it first", which));
   }
+  if (!record->set_since.empty()) {
+    throw InputError(fmt::format(
+        "the {} model was intervened on after its fit; give the model as it was fitted", which));
+  }
   const char* fault = nullptr;
   if (!record->converged) fault = "did not converge; fit it with more iterations";
   if (!record->log_likelihood)

@@ -42,7 +42,8 @@ void select_interventions(Selection& selection, const std::optional<std::string>
         "'{}' is a variable of the structure, so it cannot also hold weights or interventions",
         *special));
   }
-  if (intervened) selection.columns.push_back({.name = *intervened, .is_text = true});
+  if (intervened)
+    selection.columns.push_back({.name = *intervened, .is_text = true, .names_columns = true});
 }
 
 Regimes name_regimes(Coding& coding, const Names& variables) {

@@ -115,6 +115,16 @@ Selection selection_for(const Structure& structure, const FitOptions& options) {
   return selection;
 }
 
+Selection without_hidden(Selection selection, const Structure& structure) {
+  std::vector<VertexId> hidden = structure.statements().hidden;
+  if (hidden.size() == structure.names().size()) {
+    throw InputError("the structure has no variable that is observed; name some columns in it");
+  }
+  std::sort(hidden.rbegin(), hidden.rend());
+  for (const VertexId v : hidden) selection.columns.erase(selection.columns.begin() + v);
+  return selection;
+}
+
 /// Gives counted rows their final codes, and drops a column of regimes that names none.
 void finalise(Rows& rows, std::span<const std::size_t> columns, std::span<const Coding> codings,
               std::size_t variable_count) {
@@ -137,17 +147,18 @@ void finalise(Rows& rows, std::span<const std::size_t> columns, std::span<const 
 
 }  // namespace
 
+DataSource counted_for_fit(const Structure& structure, const DataSource& source,
+                           const FitOptions& options) {
+  const Selection seen = without_hidden(selection_for(structure, options), structure);
+  return source_of(read_counts(source, seen, options.progress));
+}
+
 FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const DataSource& source,
                       const FitOptions& options) {
   const Selection all = selection_for(structure, options);
   std::vector<VertexId> hidden = structure.statements().hidden;
   std::sort(hidden.begin(), hidden.end());
-  Selection seen = all;
-  for (auto v = hidden.rbegin(); v != hidden.rend(); ++v)
-    seen.columns.erase(seen.columns.begin() + *v);
-  if (hidden.size() == graph.vertex_count()) {
-    throw InputError("the structure has no variable that is observed; name some columns in it");
-  }
+  const Selection seen = without_hidden(all, structure);
 
   FitData data;
   const bool has_regimes = options.intervened.has_value();

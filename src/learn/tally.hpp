@@ -29,6 +29,11 @@ struct FitData {
   bool has_fractional_weights = false;
 };
 
+/// The distinct rows of the columns that a fit reads, so that a pipe can serve several fits. They
+/// bring their own weights, and so have no column of those.
+DataSource counted_for_fit(const Structure& structure, const DataSource& source,
+                           const FitOptions& options);
+
 /// Reads the data once. Complete rows are counted as they come, and not kept.
 FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const DataSource& source,
                       const FitOptions& options);

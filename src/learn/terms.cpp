@@ -88,33 +88,51 @@ void Terms::log_tables(std::span<const double> parameters, Tables& logs) const {
   }
 }
 
+void Terms::to_contrasts(std::size_t edge, std::vector<double>& table) const {
+  along_each_axis(edge, table, [](double* x, std::size_t stride, const auto& scales) {
+    for (std::size_t j = 1; j < scales.size(); ++j) {
+      const double entry = x[j * stride];
+      x[j * stride] = scales[j] * (static_cast<double>(j) * entry - x[0]);
+      x[0] += entry;
+    }
+  });
+}
+
 void Terms::project(Tables& tables, std::span<double> out) const {
   for (std::size_t edge = 0; edge < tables.size(); ++edge) {
-    along_each_axis(edge, tables[edge], [](double* x, std::size_t stride, const auto& scales) {
-      for (std::size_t j = 1; j < scales.size(); ++j) {
-        const double entry = x[j * stride];
-        x[j * stride] = scales[j] * (static_cast<double>(j) * entry - x[0]);
-        x[0] += entry;
-      }
-    });
+    to_contrasts(edge, tables[edge]);
     for (std::size_t i = 0; i < cells_[edge].size(); ++i) {
       if (cells_[edge][i].carries) out[cells_[edge][i].parameter] = tables[edge][i];
     }
   }
 }
 
-std::vector<double> Terms::from_corner(Tables tables, double sign) const {
+std::vector<double> Terms::summed(const Tables& tables) const {
   std::vector<double> values(size_);
   for (std::size_t edge = 0; edge < tables.size(); ++edge) {
-    along_each_axis(edge, tables[edge], [&](double* x, std::size_t stride, const auto& scales) {
-      for (std::size_t j = 1; j < scales.size(); ++j) x[j * stride] += sign * x[0];
-    });
     for (std::size_t i = 0; i < cells_[edge].size(); ++i) {
       const std::int32_t parameter = cells_[edge][i].parameter;
       if (parameter != kNoTerm) values[parameter] += tables[edge][i];
     }
   }
   return values;
+}
+
+std::vector<double> Terms::coefficients(Tables logs) const {
+  for (std::size_t edge = 0; edge < logs.size(); ++edge) {
+    for (double& entry : logs[edge]) entry /= static_cast<double>(cells_[edge].size());
+    to_contrasts(edge, logs[edge]);
+  }
+  return summed(logs);
+}
+
+std::vector<double> Terms::from_corner(Tables tables, double sign) const {
+  for (std::size_t edge = 0; edge < tables.size(); ++edge) {
+    along_each_axis(edge, tables[edge], [&](double* x, std::size_t stride, const auto& scales) {
+      for (std::size_t j = 1; j < scales.size(); ++j) x[j * stride] += sign * x[0];
+    });
+  }
+  return summed(tables);
 }
 
 }  // namespace hyperdo

@@ -41,6 +41,9 @@ class Terms {
   /// parameters. Overwrites `tables`.
   void project(Tables& tables, std::span<double> out) const;
 
+  /// The parameters that give the same distribution as these log potentials.
+  std::vector<double> coefficients(Tables logs) const;
+
   /// The same terms as contrasts with the first states: log odds ratios.
   std::vector<double> log_odds_ratios(Tables logs) const {
     return from_corner(std::move(logs), -1);
@@ -59,6 +62,10 @@ class Terms {
 
   template <class Change>
   void along_each_axis(std::size_t edge, std::vector<double>& table, Change change) const;
+  /// Replaces a table by its inner product with each contrast.
+  void to_contrasts(std::size_t edge, std::vector<double>& table) const;
+  /// For each parameter, the sum of its cells in all tables.
+  std::vector<double> summed(const Tables& tables) const;
   std::vector<double> from_corner(Tables tables, double sign) const;
 
   std::vector<std::size_t> sizes_;

@@ -10,8 +10,10 @@
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
+#include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/noisy.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
+#include "model/bare_intervention.hpp"
 #include "table/strides.hpp"
 
 namespace hyperdo {
@@ -122,6 +124,27 @@ Model intervene(const Model& model, std::span<const Setting> settings) {
 
 Model intervene(const Model& model, std::span<const Setting> settings,
                 std::span<const Shift> shifts, std::span<const Potential> policy) {
+  Model result = intervene_bare(model, settings, shifts, policy);
+  if (model.fit_record() == nullptr) return result;
+  FitRecord record = *model.fit_record();
+  std::vector<VertexId> replaced = governed_by(policy);
+  for (const Setting& setting : settings) replaced.push_back(setting.variable);
+  for (const VertexId v : replaced) {
+    if (std::ranges::count(record.set_since, v) == 0) record.set_since.push_back(v);
+  }
+  for (Tables& tables : record.resamples) {
+    const Model one =
+        intervene_bare(model.with_tables(std::move(tables)), settings, shifts, policy);
+    tables = Tables(one.graph().hyperedge_count());
+    for (HyperedgeId edge; edge < tables.size(); ++edge) {
+      tables[edge].assign(one.numbers(edge).begin(), one.numbers(edge).end());
+    }
+  }
+  return result.with_record(std::move(record));
+}
+
+Model intervene_bare(const Model& model, std::span<const Setting> settings,
+                     std::span<const Shift> shifts, std::span<const Potential> policy) {
   std::vector<Potential> potentials;
   std::vector<bool> is_set(model.variable_count());
   std::vector<bool> is_redirected = flags_of(model.graph(), governed_by(policy));

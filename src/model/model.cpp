@@ -135,6 +135,19 @@ std::optional<double> as_number(std::string_view text) {
   return value;
 }
 
+template <class NumbersOf>
+std::vector<Potential> potentials_with(const Model& model, NumbersOf numbers_of) {
+  std::vector<Potential> potentials;
+  potentials.reserve(model.graph().hyperedge_count());
+  for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
+    auto [tail, head] = model.graph().hyperedge(edge);
+    Potential& made = potentials.emplace_back(Potential{std::move(tail), std::move(head), {}});
+    if (const Noisy* noisy = model.noisy(edge)) made.noisy = Noisy{{}, noisy->last_is_off};
+    (made.noisy ? made.noisy->links : made.table) = numbers_of(edge);
+  }
+  return potentials;
+}
+
 }  // namespace
 
 Model::Model(std::vector<Variable> variables, std::vector<Potential> potentials) {
@@ -174,15 +187,8 @@ Model Model::with_tables(std::vector<std::vector<double>> tables) const {
     throw InputError(fmt::format("there are {} tables for {} hyperedges; give one for each",
                                  tables.size(), graph().hyperedge_count()));
   }
-  std::vector<Potential> potentials;
-  potentials.reserve(tables.size());
-  for (HyperedgeId edge; edge < tables.size(); ++edge) {
-    auto [tail, head] = graph().hyperedge(edge);
-    Potential& made = potentials.emplace_back(Potential{std::move(tail), std::move(head), {}});
-    if (noisy(edge) != nullptr) made.noisy = Noisy{{}, noisy(edge)->last_is_off};
-    (made.noisy ? made.noisy->links : made.table) = std::move(tables[edge]);
-  }
-  return {variables_of(*this), std::move(potentials)};
+  return {variables_of(*this),
+          potentials_with(*this, [&](HyperedgeId edge) { return std::move(tables[edge]); })};
 }
 
 StateId Model::state(VertexId variable, std::string_view label) const {
@@ -217,17 +223,9 @@ std::vector<Variable> variables_of(const Model& model) {
 }
 
 std::vector<Potential> potentials_of(const Model& model) {
-  std::vector<Potential> potentials;
-  for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
-    auto [tail, head] = model.graph().hyperedge(edge);
-    if (const Noisy* noisy = model.noisy(edge)) {
-      potentials.push_back({std::move(tail), std::move(head), {}, *noisy});
-      continue;
-    }
-    const auto table = model.table(edge);
-    potentials.push_back({std::move(tail), std::move(head), {table.begin(), table.end()}});
-  }
-  return potentials;
+  return potentials_with(model, [&](HyperedgeId edge) {
+    return std::vector(model.numbers(edge).begin(), model.numbers(edge).end());
+  });
 }
 
 std::vector<VertexId> all_variables(const Model& model) {

@@ -96,14 +96,9 @@ Support to_support(const PlainGaps& gaps, nb::handle intervals) {
       named.push_back({variables, probability, example, row});
     }
   }
-  if constexpr (std::is_same_v<Result, Marginals> || std::is_same_v<Result, Joint>) {
-    if (intervals.is_none()) return support;
-    const auto [level, resamples, lower, upper] = nb::cast<PlainIntervals<Result>>(intervals);
-    support.intervals = {level,
-                         resamples,
-                         {lower.result.probabilities, lower.result.log_evidence},
-                         {upper.result.probabilities, upper.result.log_evidence}};
-  }
+  if (intervals.is_none()) return support;
+  auto [level, resamples, lower, upper] = nb::cast<PlainIntervals<Result>>(intervals);
+  support.intervals = {level, resamples, std::move(lower.result), std::move(upper.result)};
   return support;
 }
 

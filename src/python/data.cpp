@@ -37,15 +37,15 @@ class BorrowedFrame {
           trimmed(is_label ? to_label(name, "a column's name") : nb::str(name).c_str()));
     }
     frame_.size = nb::cast<std::size_t>(table.attr("size"));
-    const Positions positions = find_columns(names, selection);
-    for (std::size_t i = 0; i < positions.columns.size(); ++i) {
-      const auto& found = positions.columns[i];
+    positions_ = find_columns(names, selection);
+    for (std::size_t i = 0; i < positions_.columns.size(); ++i) {
+      const auto& found = positions_.columns[i];
       frame_.columns.push_back(found ? column(*found, selection.columns[i]) : FrameColumn());
     }
-    for (const std::size_t found : positions.ids)
+    for (const std::size_t found : positions_.ids)
       frame_.ids.push_back(column(found, {names[found]}));
-    if (!positions.weight) return;
-    const std::size_t position = *positions.weight;
+    if (!positions_.weight) return;
+    const std::size_t position = *positions_.weight;
     if (const nb::object numbers = table.attr("numbers")(position); !numbers.is_none()) {
       frame_.weights = cells_of<double>(hold(numbers));
     } else {
@@ -55,6 +55,7 @@ class BorrowedFrame {
   }
 
   const Frame& frame() const { return frame_; }
+  const Positions& positions() const { return positions_; }
 
  private:
   const Column& hold(nb::handle array) {
@@ -92,6 +93,7 @@ class BorrowedFrame {
   }
 
   nb::handle table_;
+  Positions positions_;
   Frame frame_;
   std::vector<Column> arrays_;
   std::vector<double> weights_;
@@ -127,7 +129,8 @@ BoundSource frame_source(nb::handle table, nb::handle missing) {
   return {[shared, spellings = to_missing(missing)](
               const Selection& selection, const ChunkSink& sink, const Progress& progress) {
     const BorrowedFrame borrowed(shared.get(), selection);
-    return read_frame(borrowed.frame(), spellings, selection, sink, progress);
+    return with_columns_named(read_frame(borrowed.frame(), spellings, selection, sink, progress),
+                              selection, borrowed.positions());
   }};
 }
 

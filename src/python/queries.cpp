@@ -34,8 +34,8 @@ class Request {
 
   Answer<RowMarginals> marginals_by_row(nb::handle table) {
     EvidenceRows read = to_rows(bound_.model(), table);
-    const bool may_have_gaps = bound_.model().fit_record() != nullptr;
-    const EvidenceRows& rows = may_have_gaps ? rows_.emplace(std::move(read)) : read;
+    const bool is_fitted = bound_.model().fit_record() != nullptr;
+    const EvidenceRows& rows = is_fitted ? rows_.emplace(std::move(read)) : read;
     return {bound_, run([&](const Engine& engine, const QueryOptions& options) {
               return engine.marginals_by_row(targets_, rows, conditions_, options);
             })};
@@ -59,12 +59,14 @@ class Request {
   /// `answer` is this request's.
   template <class Result>
   PlainIntervals<Result> intervals(const Answer<Result>& answer, nb::handle value) const {
-    const AnswerIntervals found = intervals_for(
-        std::is_same_v<Result, Joint> ? Question::kJoint : Question::kMarginals, value);
+    const double level = value.is(Py_True) ? AnswerIntervals().level : to_number(value, "interval");
+    AnswerIntervals found = run([&](const Engine& engine, const QueryOptions& options) {
+      return answer_intervals(engine, answer.result, conditions_, rows_, level, options);
+    });
     return {found.level,
             found.resamples,
-            {bound_, at_bound(answer.result, found.lower)},
-            {bound_, at_bound(answer.result, found.upper)}};
+            {bound_, std::get<Result>(std::move(found.lower))},
+            {bound_, std::get<Result>(std::move(found.upper))}};
   }
 
   double log_evidence() const {
@@ -89,13 +91,6 @@ class Request {
   }
 
  private:
-  AnswerIntervals intervals_for(Question question, nb::handle value) const {
-    const double level = value.is(Py_True) ? AnswerIntervals().level : to_number(value, "interval");
-    return run([&](const Engine& engine, const QueryOptions& options) {
-      return answer_intervals(engine.model(), question, targets_, conditions_, level, options);
-    });
-  }
-
   template <class Ask>
   std::invoke_result_t<Ask, Engine, QueryOptions> run(Ask ask) const {
     const Engine& engine = bound_.engine();
@@ -115,7 +110,7 @@ class Request {
   BoundModel bound_;
   std::vector<VertexId> targets_;
   Conditions conditions_;
-  std::optional<EvidenceRows> rows_;  // Kept for `gaps`, if the model was fitted.
+  std::optional<EvidenceRows> rows_;  // Kept for gaps and intervals, if the model was fitted.
   double memory_limit_;
 };
 
@@ -159,6 +154,8 @@ void bind_queries(nb::module_& module) {
       .def("gaps", &Request::gaps, kAny)
       .def("intervals", &Request::intervals<Marginals>, nb::arg(), kAny)
       .def("intervals", &Request::intervals<Joint>, nb::arg(), kAny)
+      .def("intervals", &Request::intervals<Explanation>, nb::arg(), kAny)
+      .def("intervals", &Request::intervals<RowMarginals>, nb::arg(), kAny)
       .def("log_evidence", &Request::log_evidence)
       .def("log_partition", &Request::log_partition)
       .def("cost", &Request::cost);

@@ -40,22 +40,27 @@ std::vector<json::Member> numbers_of(const Model& model, const Joint& answer) {
           evidence(answer.log_evidence)};
 }
 
-/// Ends every answer about variables.
-std::string finished(std::vector<json::Member> members, const Model& model,
-                     const Support& support) {
-  members.push_back(method());
-  if (model.fit_record() != nullptr)
-    members.emplace_back("data_gaps", view::gaps_json(support.gaps));
-  return json::object(members);
+std::vector<json::Member> numbers_of(const Model& model, const Explanation& answer) {
+  return {{"most_probable", json::settings(model, answer.settings)},
+          {"log_probability", json::number(answer.log_probability)},
+          evidence(answer.log_evidence)};
+}
+
+std::vector<json::Member> numbers_of(const Model& model, const RowMarginals& answer) {
+  const auto one_row = [&](std::size_t row) {
+    const auto of = [&](std::size_t i) { return answer.of(row, i); };
+    return json::object({marginals(model, answer.targets, of), evidence(answer.log_evidence[row])});
+  };
+  return {{"rows", json::array(answer.log_evidence.size(), one_row)}};
 }
 
 /// Each end of the intervals has the form of the answer.
 template <class Answer>
-std::string table_json(const Model& model, const Answer& answer, const Support& support) {
+std::string answer_json(const Model& model, const Answer& answer, const Support& support) {
   std::vector<json::Member> members = numbers_of(model, answer);
   if (const auto& intervals = support.intervals) {
-    const auto end = [&](const Bound& bound) {
-      return json::object(numbers_of(model, at_bound(answer, bound)));
+    const auto end = [&](const AnyAnswer& bound) {
+      return json::object(numbers_of(model, std::get<Answer>(bound)));
     };
     members.emplace_back("interval",
                          json::object({{"level", json::number(intervals->level)},
@@ -64,32 +69,28 @@ std::string table_json(const Model& model, const Answer& answer, const Support& 
                                        {"lower", end(intervals->lower)},
                                        {"upper", end(intervals->upper)}}));
   }
-  return finished(std::move(members), model, support);
+  members.push_back(method());
+  if (model.fit_record() != nullptr)
+    members.emplace_back("data_gaps", view::gaps_json(support.gaps));
+  return json::object(members);
 }
 
 }  // namespace
 
 std::string to_json(const Model& model, const Marginals& answer, const Support& support) {
-  return table_json(model, answer, support);
+  return answer_json(model, answer, support);
 }
 
 std::string to_json(const Model& model, const Joint& answer, const Support& support) {
-  return table_json(model, answer, support);
+  return answer_json(model, answer, support);
 }
 
 std::string to_json(const Model& model, const Explanation& answer, const Support& support) {
-  return finished({{"most_probable", json::settings(model, answer.settings)},
-                   {"log_probability", json::number(answer.log_probability)},
-                   evidence(answer.log_evidence)},
-                  model, support);
+  return answer_json(model, answer, support);
 }
 
 std::string to_json(const Model& model, const RowMarginals& answer, const Support& support) {
-  const auto one_row = [&](std::size_t row) {
-    const auto of = [&](std::size_t i) { return answer.of(row, i); };
-    return json::object({marginals(model, answer.targets, of), evidence(answer.log_evidence[row])});
-  };
-  return finished({{"rows", json::array(answer.log_evidence.size(), one_row)}}, model, support);
+  return answer_json(model, answer, support);
 }
 
 std::string to_json(LogPartition answer) {

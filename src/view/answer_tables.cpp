@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 #include <span>
+#include <type_traits>
 
 #include "hyperdo/model/identified.hpp"
 #include "hyperdo/view/answers.hpp"
@@ -112,27 +113,54 @@ Grid grid_of(LogPartition answer) {
                                 format_log(answer.value / std::numbers::ln10))}};
 }
 
-/// Where there are intervals, the grid has a row for each probability and ends in the evidence.
-Grid supported(Grid grid, const Support& support) {
-  if (support.intervals) {
-    const Bound& lower = support.intervals->lower;
-    const Bound& upper = support.intervals->upper;
-    if (!grid.columns.empty()) {
-      grid.columns.insert(grid.columns.end(), {{"lower", true}, {"upper", true}});
-    }
-    grid.row = [&lower, &upper, row = std::move(grid.row)](std::size_t entry) {
-      Cells cells = row(entry);
-      cells.push_back(format_probability(lower.probabilities.at(entry)));
-      cells.push_back(format_probability(upper.probabilities.at(entry)));
-      return cells;
-    };
-    const double least = lower.log_evidence.value_or(0);
-    if (upper.log_evidence && format_log(least) != format_log(0)) {
-      grid.notes.push_back(fmt::format("Its interval: {} to {}", format_log_probability(least),
-                                       format_log_probability(*upper.log_evidence)));
-    }
+/// The arguments must outlive the grid, which has a row for each of their numbers.
+void add_end_columns(Grid& grid, std::span<const double> lower, std::span<const double> upper,
+                     std::string (*format)(double)) {
+  if (grid.columns.empty()) return;
+  grid.columns.insert(grid.columns.end(), {{"lower", true}, {"upper", true}});
+  grid.row = [=, row = std::move(grid.row)](std::size_t entry) {
+    Cells cells = row(entry);
+    cells.insert(cells.end(), {format(lower[entry]), format(upper[entry])});
+    return cells;
+  };
+}
+
+std::string interval_note(double lower, double upper) {
+  return fmt::format("Its interval: {} to {}", format_log_probability(lower),
+                     format_log_probability(upper));
+}
+
+/// For a grid whose last note is the evidence's probability.
+template <class Answer>
+void add_ends(Grid& grid, const Answer& lower, const Answer& upper) {
+  if constexpr (std::is_same_v<Answer, Explanation>) {
+    grid.notes.insert(grid.notes.end() - 1,
+                      interval_note(lower.log_probability, upper.log_probability));
+  } else {
+    add_end_columns(grid, lower.probabilities, upper.probabilities, format_probability);
   }
-  for (std::string& note : view::support_notes(support)) grid.notes.push_back(std::move(note));
+  const double least = lower.log_evidence.value_or(0);
+  if (upper.log_evidence && format_log(least) != format_log(0)) {
+    grid.notes.push_back(interval_note(least, *upper.log_evidence));
+  }
+}
+
+void add_ends(Grid& grid, const RowMarginals& lower, const RowMarginals& upper) {
+  if (lower.targets.empty()) {
+    add_end_columns(grid, lower.log_evidence, upper.log_evidence, format_log_probability);
+  } else {
+    add_end_columns(grid, lower.probabilities, upper.probabilities, format_probability);
+  }
+}
+
+template <class Answer>
+Grid supported(const Model& model, const Answer& answer, const Support& support) {
+  Grid grid = grid_of(model, answer);
+  if (const auto& ends = support.intervals) {
+    add_ends(grid, std::get<Answer>(ends->lower), std::get<Answer>(ends->upper));
+  }
+  for (std::string& note : view::support_notes(support, true))
+    grid.notes.push_back(std::move(note));
   return grid;
 }
 
@@ -140,37 +168,37 @@ Grid supported(Grid grid, const Support& support) {
 
 std::string to_text(const Model& model, const Marginals& answer, std::size_t max_rows,
                     const Support& support) {
-  return render_text(supported(grid_of(model, answer), support), max_rows);
+  return render_text(supported(model, answer, support), max_rows);
 }
 std::string to_text(const Model& model, const Joint& answer, std::size_t max_rows,
                     const Support& support) {
-  return render_text(supported(grid_of(model, answer), support), max_rows);
+  return render_text(supported(model, answer, support), max_rows);
 }
 std::string to_text(const Model& model, const Explanation& answer, std::size_t max_rows,
                     const Support& support) {
-  return render_text(supported(grid_of(model, answer), support), max_rows);
+  return render_text(supported(model, answer, support), max_rows);
 }
 std::string to_text(const Model& model, const RowMarginals& answer, std::size_t max_rows,
                     const Support& support) {
-  return render_text(supported(grid_of(model, answer), support), max_rows);
+  return render_text(supported(model, answer, support), max_rows);
 }
 std::string to_text(LogPartition answer) { return render_text(grid_of(answer), kAllRows); }
 
 std::string to_html(const Model& model, const Marginals& answer, std::size_t max_rows,
                     const Support& support) {
-  return render_html(supported(grid_of(model, answer), support), max_rows);
+  return render_html(supported(model, answer, support), max_rows);
 }
 std::string to_html(const Model& model, const Joint& answer, std::size_t max_rows,
                     const Support& support) {
-  return render_html(supported(grid_of(model, answer), support), max_rows);
+  return render_html(supported(model, answer, support), max_rows);
 }
 std::string to_html(const Model& model, const Explanation& answer, std::size_t max_rows,
                     const Support& support) {
-  return render_html(supported(grid_of(model, answer), support), max_rows);
+  return render_html(supported(model, answer, support), max_rows);
 }
 std::string to_html(const Model& model, const RowMarginals& answer, std::size_t max_rows,
                     const Support& support) {
-  return render_html(supported(grid_of(model, answer), support), max_rows);
+  return render_html(supported(model, answer, support), max_rows);
 }
 std::string to_html(LogPartition answer) { return render_html(grid_of(answer), kAllRows); }
 

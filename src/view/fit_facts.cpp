@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <set>
 
 #include "hyperdo/core/error.hpp"
 #include "view/words.hpp"
@@ -41,6 +42,14 @@ std::string components_where(const Model& model, std::size_t most,
 void note_about(std::vector<std::string>& notes, const std::string& subject,
                 fmt::format_string<const std::string&> note) {
   if (!subject.empty()) notes.push_back(fmt::format(note, subject));
+}
+
+std::vector<VertexId> intervened_in_data(const FitRecord& record) {
+  std::set<VertexId> found;
+  for (const InterventionalRows& regime : record.regimes) {
+    for (const Setting& setting : regime.settings) found.insert(setting.variable);
+  }
+  return {found.begin(), found.end()};
 }
 
 std::string why_no_deviance(const FitRecord& record) {
@@ -94,6 +103,10 @@ std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
   const FitRecord& record = record_of(model);
   const auto where = [&](const auto& holds) { return components_where(model, most, holds); };
   std::vector<std::string> notes;
+  note_about(notes, symbols(model.graph(), record.set_since, most),
+             "Intervened on since the fit: {}. This summary is of the model before that.");
+  note_about(notes, symbols(model.graph(), intervened_in_data(record), most),
+             "Some rows were intervened on: {}.");
   if (!record.converged) {
     const std::string stuck = where([](const ComponentFit& fit) { return !fit.converged; });
     notes.push_back(fmt::format(
@@ -138,6 +151,9 @@ std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
   note_about(notes, where([](auto& fit) { return fit.unseen_count > 0; }),
              "No data support {} under some configurations of the parents. There the model rests "
              "on the prior or on extrapolation.");
+  note_about(notes, where([](auto& fit) { return fit.unseen_count == 0 && !fit.coverage.empty(); }),
+             "In {}, no row shows how some member responds to some states of its neighbours. There "
+             "the model rests on the prior or on extrapolation.");
   return notes;
 }
 
@@ -179,7 +195,7 @@ std::vector<std::string> term_notes(const Model& model, std::size_t most) {
 std::vector<std::string> comparison_notes(const Comparison& comparison) {
   const auto is_sparse = [](const Model& model) {
     return std::ranges::any_of(record_of(model).components, [](const ComponentFit& fit) {
-      return fit.on_boundary || fit.unseen_count > 0;
+      return fit.on_boundary || fit.unseen_count > 0 || !fit.coverage.empty();
     });
   };
   std::vector<std::string> notes;

@@ -52,6 +52,10 @@ std::vector<json::Member> figures_of(const Model& model) {
   const FitRecord& record = view::record_of(model);
   std::vector<std::string> notes = view::fit_notes(model, kAllRows);
   for (std::string& note : view::term_notes(model, kAllRows)) notes.push_back(std::move(note));
+  const auto regime = [&](std::size_t i) {
+    return json::object({{"do", json::settings(model, record.regimes[i].settings)},
+                         {"rows", amount_json(record.regimes[i].rows)}});
+  };
   return {{"rows", amount_json(record.rows)},
           {"incomplete_rows", amount_json(record.incomplete_rows)},
           {"missing_cells", amount_json(record.missing_cells)},
@@ -68,6 +72,7 @@ std::vector<json::Member> figures_of(const Model& model) {
           {"resamples", std::to_string(record.resamples.size())},
           {"seed", std::to_string(record.seed)},
           {"hidden", variable_names_json(model, record.hidden)},
+          {"regimes", json::array(record.regimes.size(), regime)},
           {"notes", json::strings(notes)}};
 }
 

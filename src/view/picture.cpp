@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "hyperdo/analysis/support.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/procedures.hpp"
 #include "hyperdo/graph/redirection.hpp"
@@ -117,6 +118,17 @@ std::vector<view::Bar> bars_of(std::span<const std::string> states,
   return bars;
 }
 
+void mark_gaps(Scene& scene, const Model& model, const Gaps& gaps) {
+  if (!gaps) return add_to_title(scene, "support from data not checked");
+  if (!gaps->empty()) add_to_title(scene, "no data support part of this");
+  for (const NamedGap& gap : *gaps) {
+    for (const std::string& name : gap.variables) {
+      scene.boxes[model.id(name)].notes.push_back(
+          fmt::format("no data: {:.0f}%", 100 * gap.probability));
+    }
+  }
+}
+
 void mark_conditions(Scene& scene, const Model& model, const Conditions& conditions) {
   const auto& [intervention, given, likelihoods, shifts, policy] = conditions;
   for (const auto& [variable, state] : intervention) {
@@ -190,6 +202,7 @@ Picture draw(const Engine& engine, const Conditions& conditions, std::span<const
     for (std::size_t i = 0; i < targets.size(); ++i) {
       scene.boxes[targets[i]].bars = bars_of(model.states(targets[i]), answer.of(i));
     }
+    mark_gaps(scene, model, named_gaps(engine, targets, is_after ? after : before, {}, query));
   };
   std::optional<Structure> changed;
   if (changes_mechanisms(after)) changed.emplace(intervened_model(model, after).graph());

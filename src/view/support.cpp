@@ -20,7 +20,7 @@ std::string gap_note(const NamedGap& gap) {
   if (gap.example.empty()) {
     return fmt::format("  {}{}, missing or intervened on in every row", row, members);
   }
-  return fmt::format("  {}{} given parents such as {} (probability {} here)", row, members,
+  return fmt::format("  {}{} given states such as {} (probability {} here)", row, members,
                      joined(first_words(gap.example.size(), kMostNames, parent)),
                      format_probability(gap.probability));
 }
@@ -38,7 +38,7 @@ std::string gap_json(const NamedGap& gap) {
 
 }  // namespace
 
-std::vector<std::string> support_notes(const Support& support) {
+std::vector<std::string> support_notes(const Support& support, bool are_widened) {
   constexpr std::size_t kMostGaps = 5;
   std::vector<std::string> notes;
   if (support.intervals) {
@@ -51,14 +51,18 @@ std::vector<std::string> support_notes(const Support& support) {
         "Whether data support this answer was not checked, since that needs more than the memory "
         "limit");
   } else if (const std::vector<NamedGap>& gaps = *support.gaps; !gaps.empty()) {
-    notes.push_back(fmt::format(
-        "No data support part of this answer{}. It rests on the prior or on extrapolation for:",
-        support.intervals ? ", which the intervals do not reflect" : ""));
+    notes.emplace_back(
+        "No data support part of this answer. It rests on the prior or on extrapolation for:");
     for (std::size_t i = 0; i < gaps.size() && i < kMostGaps; ++i) {
       notes.push_back(gap_note(gaps[i]));
     }
     if (gaps.size() > kMostGaps) {
       notes.push_back("  ... and " + counted(gaps.size() - kMostGaps, "more gap"));
+    }
+    if (support.intervals) {
+      notes.emplace_back(are_widened
+                             ? "The intervals are widened by as much as the data leave open."
+                             : "The intervals do not reflect that.");
     }
   }
   return notes;

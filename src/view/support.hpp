@@ -8,7 +8,8 @@
 namespace hyperdo::view {
 
 /// Sentences for beneath an answer: what its intervals are, and where it has no data to rest on.
-std::vector<std::string> support_notes(const Support& support);
+/// `are_widened` says whether the intervals take account of `open_shares`.
+std::vector<std::string> support_notes(const Support& support, bool are_widened = false);
 
 /// A list, or null.
 std::string gaps_json(const Gaps& gaps);

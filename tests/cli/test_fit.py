@@ -1,6 +1,7 @@
 import json
 import math
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -54,9 +55,38 @@ def test_intervals(hyperdo, fitted):
     evidence = hyperdo.json("query", *words)["interval"]["lower"]["log_evidence"]
     assert math.exp(evidence) == pytest.approx(ends[0], abs=1e-4)
     assert f"Its interval: {math.exp(evidence):.6f} to" in hyperdo.text("query", *words)
-    assert "no interval" in hyperdo.error(2, "query", fitted, "--most-probable", "--interval")
+    best = hyperdo.json("query", fitted, "size", "--most-probable", "--interval")["interval"]
+    assert math.exp(best["upper"]["log_probability"]) == pytest.approx(ends[1], abs=1e-4)
     assert "0.95" in hyperdo.error(2, "query", fitted, "--interval", 95)
     assert "--bootstrap" in hyperdo.error(2, "query", fitted, "--interval=0.999")
+
+
+def test_intervals_for_a_file_of_evidence(hyperdo, fitted, tmp_path):
+    (tmp_path / "two.evid").write_text("2\n1 0 0\n1 0 1\n")
+    words = (
+        fitted,
+        "--evidence",
+        tmp_path / "two.evid",
+        "--evidence-layout",
+        "samples",
+        "--interval",
+    )
+    single = hyperdo.json("query", fitted, "success", "--given", "size=small", "--interval")
+    lower = single["interval"]["lower"]
+    found = hyperdo.json("query", fitted, "success", *words[1:])
+    assert found["interval"]["lower"]["rows"][1]["marginals"]["success"] == pytest.approx(
+        lower["marginals"]["success"]
+    )
+    assert f"{math.exp(lower['log_evidence']):.6f}" in hyperdo.text(
+        "query", *words, "--log-evidence"
+    )
+
+
+def test_a_pipe_serves_both_fits_of_a_test(hyperdo):
+    options = (*KIDNEY[1:], "--against", FULL)
+    process = hyperdo.start("fit", NO_EFFECT, "/dev/stdin", *options, stdin=subprocess.PIPE)
+    output, errors = process.communicate((ROOT / KIDNEY[0]).read_text())
+    assert output == hyperdo.text("fit", NO_EFFECT, KIDNEY[0], *options), errors
 
 
 def test_the_seed_decides_the_resamples_and_the_threads_do_not(hyperdo, tmp_path):
@@ -108,6 +138,8 @@ def test_an_answer_says_where_it_has_no_data(hyperdo, tmp_path):
         {"variables": ["B"], "probability": 1, "example": {"A": "1"}}
     ]
     assert "No data" not in hyperdo.text("query", model, "B", "--do", "A=0")
+    hyperdo.text("intervene", model, "A=1", "--output", tmp_path / "after.json")
+    assert "No data support" in hyperdo.text("query", tmp_path / "after.json", "B")
 
 
 @pytest.mark.parametrize("edges", ["A -> B <- U", "U -> B <- A", "A -> U -> B"])
@@ -166,6 +198,12 @@ def test_the_record_goes_by_names(hyperdo, tmp_path):
         (["components", 1, "method"], "guess", "closed_form"),
         (["components", 1, "unseen"], [3], "increasing positions"),
         (["components", 1, "unseen"], [], "length"),
+        (
+            ["components", 1, "coverage"],
+            [{"variable": "B", "given": ["A"], "seen": [3]}],
+            "positions",
+        ),
+        (["regimes"], [{"do": {"A": "7"}, "rows": 1}], "states"),
         (["interactions", 0, "estimates"], [], "one for each"),
         (["interactions", 0, "standard_errors"], ["1"], "numbers and nulls"),
         (["resamples", 0, 0], [1], "like those of the hyperedges"),

@@ -8,7 +8,9 @@
 
 #include "hyperdo/analysis/intervals.hpp"
 #include "hyperdo/core/parallel.hpp"
+#include "hyperdo/graph/parameters.hpp"
 #include "hyperdo/learn/chi_squared.hpp"
+#include "learn/design.hpp"
 #include "support/enumerator.hpp"
 #include "support/errors.hpp"
 #include "support/models.hpp"
@@ -155,6 +157,61 @@ TEST(Fit, ReachesTheMaximumOfTheEnumeratedLikelihood) {
   }
 }
 
+bool has_decomposed_component(const Model& model) {
+  const Design design(model.graph(), variables_of(model), Regimes(1));
+  return std::ranges::any_of(design.components, [](auto& part) { return part.is_decomposed(0); });
+}
+
+// Any prior goes through the optimiser, and this one is too weak to matter.
+TEST(Fit, ClosedFormsAgreeWithTheOptimiser) {
+  test::Recipe recipe = kSmall;
+  recipe.variables = 5;
+  recipe.largest_block = 4;
+  int decomposed = 0;
+  for (int seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    recipe.zeros = seed % 3 == 0 ? 0.1 : 0;
+    recipe.extra_hyperedges = seed % 4;
+    const Model truth = test::Generator(seed).model(recipe);
+    if (!test::Enumeration::of(truth, {})) continue;
+    Survey survey(truth, seed);
+    const Model model = survey.draw(500).fit({.prior = 0});
+    const Model searched = survey.fit({.prior = 1e-9});
+    decomposed += has_decomposed_component(model) ? 1 : 0;
+    EXPECT_NEAR(survey.log_likelihood(model), survey.log_likelihood(searched), 1e-4);
+    const FitRecord& record = *model.fit_record();
+    EXPECT_NEAR(*record.log_likelihood, survey.log_likelihood(model), 1e-8);
+    for (std::size_t i = 0; i < record.interactions.size(); ++i) {
+      const Interaction& ours = record.interactions[i];
+      const Interaction& theirs = searched.fit_record()->interactions[i];
+      for (std::size_t j = 0; j < ours.estimates.size(); ++j) {
+        if (std::isnan(ours.estimates[j])) {
+          EXPECT_FALSE(theirs.standard_errors[j] < 30);
+        } else {
+          EXPECT_NEAR(ours.estimates[j], theirs.estimates[j], 1e-4);
+          EXPECT_NEAR(ours.standard_errors[j], theirs.standard_errors[j], 1e-4);
+        }
+      }
+    }
+    std::vector<std::size_t> sizes;
+    for (const VertexId v : all_variables(model)) sizes.push_back(model.state_count(v));
+    EXPECT_EQ(record.free_parameters, count_parameters(model.graph(), sizes).free);
+  }
+  EXPECT_GT(decomposed, 10);
+}
+
+TEST(Fit, AClosedFormNeedsItsParentsCompleteAndLeavesEveryInterventionAnAnswer) {
+  const Dataset data = letters("abcd", {{"0000", 3}, {"1001", 1}, {"0011", 2}});
+  EXPECT_TRUE(has_decomposed_component(fitted("a, b => c; b => c, d", data)));
+  EXPECT_FALSE(has_decomposed_component(fitted("a => c; b => c; d", data)));
+  EXPECT_FALSE(has_decomposed_component(fitted("a -> c; b -> d; c -- d", data)));
+  EXPECT_FALSE(has_decomposed_component(fitted("a -- b -- c -- d -- a", data)));
+  const Model chain = fitted("a -- b -- c", data);
+  EXPECT_TRUE(chain.fit_record()->components[0].on_boundary);
+  EXPECT_NEAR(chance_of(chain, "c"), 1.0 / 3, 1e-12);
+  EXPECT_NO_THROW(chance_of(chain, "c", {{chain.setting("b", "1")}}));
+}
+
 TEST(Fit, RecoversTheModelThatMadeTheRows) {
   const Model truth = test::example2();
   const Conditions set{{truth.setting("c", "yes")}};
@@ -238,6 +295,20 @@ TEST(Fit, SaysWhereThereAreNoData) {
     EXPECT_EQ(gaps[0].example, std::vector{model.setting("a", "1")});
     EXPECT_TRUE(data_gaps(Engine(model), b, {{model.setting("a", "0")}}).empty());
   }
+}
+
+TEST(Fit, APolicyLeadsToTheGapsOfWhatItReads) {
+  const Model model = fitted("a -> b; c -> d", letters("abcd", {{"0000", 6}, {"0111", 2}}));
+  const Engine engine(model);
+  const std::vector d{model.id("d")};
+  Conditions conditions{{model.setting("a", "1")}};
+  EXPECT_TRUE(data_gaps(engine, d, conditions).empty());
+  conditions.policy = {{{model.id("b")}, {model.id("c")}, {1, 0, 0, 1}}};
+  const auto gaps = data_gaps(engine, d, conditions);
+  ASSERT_EQ(gaps.size(), 1);
+  EXPECT_EQ(gaps[0].variables, std::vector{model.id("b")});
+  conditions.policy.push_back({{}, {model.id("b")}, {1, 1}});
+  EXPECT_TRUE(data_gaps(engine, d, conditions).empty());
 }
 
 TEST(Fit, FindsABoundaryThatNoMarginShows) {

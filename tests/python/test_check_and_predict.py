@@ -61,3 +61,8 @@ def test_rows_that_the_fit_had_no_data_for_are_named():
     model = hd.fit("a: 0, 1; a -> b", {"a": [0, 0, 0], "b": [0, 1, 1]})
     with pytest.warns(UserWarning, match="no data support .* 2 rows, starting at row 3"):
         model.predict({"a": [0, None, 1, 1]}, "b")
+
+
+def test_an_empty_frame_is_said_to_have_no_rows(confounded):
+    with pytest.raises(hd.InputError, match="no rows"):
+        confounded.predict(pd.DataFrame({"X": []}))

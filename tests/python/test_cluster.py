@@ -77,8 +77,23 @@ def test_a_sum_on_the_cluster_hides_no_bad_weight(client, rows):
         hd.fit(STRUCTURE, frame, weight="count")
     with pytest.raises(hd.InputError, match="'n'"):
         hd.fit(STRUCTURE, frame, weight="n")
-    with pytest.raises(hd.InputError, match="'z'"):
+    with pytest.raises(hd.InputError, match=r"'z'.* id, a, b"):
         hd.fit("a -> z", frame)
+    with pytest.raises(hd.InputError, match="cannot hold weights"):
+        hd.fit("a -> count", frame, weight="count")
+    with pytest.raises(hd.InputError, match=r"^column 'b'"):
+        hd.fit("b: yes, maybe", frame)
+
+
+def test_a_dask_frame_is_checked_but_not_predicted(client, rows):
+    rows = rows[["a", "b", "c", "id"]].assign(set=2 * (rows.id % 2))
+    frame = dd.from_pandas(rows.set_index("a", drop=False), npartitions=3, sort=False)
+    found, expected = (hd.check(STRUCTURE, d, intervened="set").tests for d in (frame, rows))
+    assert found[0].statistic == pytest.approx(expected[0].statistic)
+    with pytest.raises(hd.InputError, match="not all variables"):
+        hd.check("b; c", frame, intervened="set")
+    with pytest.raises(hd.InputError, match="map_partitions"):
+        hd.fit(STRUCTURE, rows).predict(frame)
 
 
 @pytest.mark.parametrize("structure", [STRUCTURE, "hidden u; u: x, y; a -> u -> b; u -> c"])

@@ -88,8 +88,27 @@ def test_intervals_match_the_binomial(kidney):
 
     joint = model.query(["size", "success"], joint=True, interval=0.5).to_frame()
     assert ((joint.lower < joint.probability) & (joint.probability < joint.upper)).all()
-    with pytest.raises(hd.InputError, match="no interval"):
-        model.query(most_probable=True, interval=0.95)
+
+
+def test_intervals_of_a_batch_and_an_explanation_are_those_of_single_queries(kidney):
+    model = hd.fit(KIDNEY, kidney, weight="count", bootstrap=50)
+    rows = [{"size": "small"}, {}, {"size": "large", "treatment": "open"}, {"size": "small"}]
+    for limit in None, 40_000:  # The second takes the rows two at a time.
+        batch = model.query_rows(rows, "success", interval=0.9, memory_limit=limit)
+        for i, given in enumerate(rows):
+            single = model.query("success", given=given, interval=0.9).interval
+            for ours, theirs in zip(batch.interval[2:], single[2:], strict=True):
+                assert list(ours["success"][i]) == pytest.approx(list(theirs["success"].values()))
+                assert ours.log_evidence[i] == pytest.approx(theirs.log_evidence)
+    assert f"{single.upper['success']['no']:.6f}" in repr(batch)
+
+    query = {"targets": ["size", "success"], "given": {"treatment": "open"}, "interval": 0.9}
+    best, joint = model.query(most_probable=True, **query), model.query(joint=True, **query)
+    for ours, theirs in zip(best.interval[2:], joint.interval[2:], strict=True):
+        assert ours.probability == pytest.approx(theirs[tuple(best.values())], abs=1e-4)
+    assert f"Its interval: {best.interval.lower.probability:.6f}" in repr(best)
+    for answer in batch, best:
+        assert repr(pickle.loads(pickle.dumps(answer))) == repr(answer)
 
 
 def test_likelihood_ratio(kidney):
@@ -167,7 +186,7 @@ def test_a_sparse_table_has_no_test_of_fit():
 def test_gaps_in_a_batch_name_their_rows():
     model = hd.fit("A: 0, 1; A -> B", counts("AB", (0, 0, 300), (0, 1, 700)), weight="n")
     answer = model.query_rows([{"A": 0}, {"A": 1}, {}] * 30, "B")
-    assert "row 2: B given parents such as A=1" in repr(answer)
+    assert "row 2: B given states such as A=1" in repr(answer)
     assert [gap.row for gap in answer.data_gaps] == list(range(1, 90, 3))
 
 
@@ -186,6 +205,7 @@ def test_intervened_rows_count_for_the_other_variables():
     assert model.query("A")["A"][0] == pytest.approx(12 / 16)
     assert model.query("B", given={"A": 0})["B"][1] == pytest.approx(1 / 4)
     assert model.fit_summary.interventional_rows == 8
+    assert pickle.loads(pickle.dumps(model)).fit_summary.regimes == [{"do": {"B": "1"}, "rows": 8}]
 
 
 def test_approximations_and_assumptions_are_named(kidney):
@@ -224,3 +244,23 @@ def test_stopping_early_warns(kidney):
 def test_bad_options(kidney, options, expected):
     with pytest.raises(hd.InputError, match=expected):
         hd.fit(KIDNEY, kidney, **options)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "expected"),
+    [
+        ("ab", [0, 2.0, None], None),
+        ("ab", [0, 1, 0], "may mean yes"),
+        ("ab", [0, 2, 3], "not all variables"),
+        ("xab", [0, 2, 0], "not all variables"),
+        ("ab", [-1, 2, 0], "count from 1"),
+    ],
+)
+def test_interventions_by_the_number_of_a_column(columns, cells, expected):
+    data = {name: [0, 1, 1] for name in columns} | {"set": cells}
+    if expected is None:
+        summary = hd.fit("b -> a", data, intervened="set").fit_summary
+        assert summary.regimes == [{"do": {"b": "1"}, "rows": 1}]
+    else:
+        with pytest.raises(hd.InputError, match=expected):
+            hd.fit("b -> a", data, intervened="set")

@@ -80,3 +80,22 @@ def test_none_is_a_state(shared, table):
     assert model.variables["AngPec"] == ["Atypical", "None", "Typical"]
     assert model.query("AngPec")["AngPec"]["None"] == pytest.approx((cells.AngPec == "None").mean())
     assert model.fit_summary.missing_cells == (cells == "").to_numpy().sum()
+
+
+def test_sachs_numbers_its_interventions(shared):
+    path = shared / "data/tables/sachs_interventional.csv"
+    frame = pd.read_csv(path)
+    named = frame.assign(INT=frame.INT.map(dict(enumerate(frame.columns[:-1], 1))))
+    structure = "PKC -> PKA -> Raf -> Mek -> Erk -> Akt; Plcg -> PIP2 <- PIP3; P38 <- PKC -> Jnk"
+    expected = hd.fit(structure, named, intervened="INT")
+    for data in path, frame:
+        model = hd.fit(structure, data, intervened="INT")
+        assert model.fit_summary.log_likelihood == pytest.approx(
+            expected.fit_summary.log_likelihood
+        )
+        assert "intervened on: PKC, PKA, Mek, Akt, PIP2" in repr(model.fit_summary)
+        assert model.log_likelihood(data, intervened="INT") == model.log_likelihood(
+            named, intervened="INT"
+        )
+        tests = (hd.check(structure, d, intervened="INT").to_frame() for d in (data, named))
+        assert next(tests).statistic.sum() == pytest.approx(next(tests).statistic.sum())

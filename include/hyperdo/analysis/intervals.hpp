@@ -25,19 +25,32 @@ using Statistic = std::function<std::vector<double>(const Engine&, const QueryOp
 Intervals bootstrap_intervals(const Model& model, const Statistic& statistic, double level = 0.95,
                               const QueryOptions& options = {});
 
-/// A component whose parents can take values for which the fit had no data.
+/// A component whose parents, or a member's neighbours, can take values for which the fit had no
+/// data.
 struct DataGap {
   /// A position in the record's components.
   std::size_t component = 0;
   /// The probability of such values under the query's conditions, and the likeliest of them.
   double probability = 0;
   std::vector<Setting> example;
+  /// The members whose response to those values was not seen.
+  std::vector<VertexId> variables = {};
 };
 
+/// Whether the model was fitted, and some query on it could have a gap.
+bool may_have_gaps(const Model& model);
+
 /// Where a query on a fitted model rests on the prior or on extrapolation rather than on data, with
-/// probability 0.01 or more; the largest first. Intervals do not reflect this. None if the model
-/// was not fitted.
+/// probability 0.01 or more: each component's largest gap, and the largest first.
 std::vector<DataGap> data_gaps(const Engine& engine, std::span<const VertexId> targets,
                                const Conditions& conditions, const QueryOptions& options = {});
+
+/// For each set of targets, how much of its distribution the data leave open; for an empty set, of
+/// the evidence's probability. Every resample repeats the prior there, so an interval for one of
+/// those probabilities must be widened by this much on each side. Extrapolation from terms that the
+/// data determine does not count.
+std::vector<double> open_shares(const Engine& engine,
+                                std::span<const std::vector<VertexId>> targets,
+                                const Conditions& conditions, const QueryOptions& options = {});
 
 }  // namespace hyperdo

@@ -5,45 +5,36 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "hyperdo/infer/engine.hpp"
 
 namespace hyperdo {
 
-/// One end of an interval for each number of a Marginals or a Joint, in the same layout.
-struct Bound {
-  std::vector<double> probabilities;
-  LogEvidence log_evidence;
-};
-
-/// `answer` with the numbers of `bound`.
-template <class Answer>
-Answer at_bound(Answer answer, const Bound& bound) {
-  answer.probabilities = bound.probabilities;
-  answer.log_evidence = bound.log_evidence;
-  return answer;
-}
+using AnyAnswer = std::variant<Marginals, Joint, Explanation, RowMarginals>;
 
 struct AnswerIntervals {
   double level = 0.95;
   std::size_t resamples = 0;
-  Bound lower = {};
-  Bound upper = {};
+  /// The answer, with each number at one end of its interval.
+  AnyAnswer lower = {};
+  AnyAnswer upper = {};
 };
 
-/// `bootstrap_intervals` for the numbers of an answer. Throws InputError for an explanation, whose
-/// states can differ between resamples.
-AnswerIntervals answer_intervals(const Model& model, Question question,
-                                 std::span<const VertexId> targets, const Conditions& conditions,
-                                 double level, const QueryOptions& options = {});
+/// `bootstrap_intervals` for the numbers of the engine's answer to these conditions and, in a
+/// batch, rows, widened by their `open_shares`. An explanation keeps its states in every resample.
+AnswerIntervals answer_intervals(const Engine& engine, const AnyAnswer& answer,
+                                 const Conditions& conditions,
+                                 const std::optional<EvidenceRows>& rows, double level,
+                                 const QueryOptions& options = {});
 
 /// A DataGap by names, so that it can be shown without the model.
 struct NamedGap {
-  /// The component's members.
+  /// The members without data.
   std::vector<std::string> variables;
   double probability = 0;
-  /// Each parent and its state.
+  /// Each parent or neighbour, and its state.
   std::vector<std::pair<std::string, std::string>> example = {};
   /// In a batch, the row of evidence, counting from 0.
   std::optional<std::size_t> row = {};

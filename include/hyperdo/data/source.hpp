@@ -20,6 +20,9 @@ struct ColumnRequest {
   bool is_text = false;
   /// Whether the table may lack it, in which case all its cells are missing.
   bool is_optional = false;
+  /// Whether cells name other selected columns. One that is a number and no such name then stands
+  /// for the name of the table's column at that place, counting from 1, or for "" if it is 0.
+  bool names_columns = false;
 };
 
 /// Columns of ids, which can be far more than there are codes, and so are passed on as text. A
