@@ -17,6 +17,8 @@ enum class Purpose : std::uint8_t {
   kPilot,
   kFeedback,
   kNetwork,
+  kSearch,
+  kImputation,
 };
 
 /// One of many independent streams of random bits, from the counter-based generator Philox4x64-10.

@@ -1,0 +1,119 @@
+#include "search/best_dag.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hyperdo/core/error.hpp"
+#include "search/count_score.hpp"
+#include "search/dag_search.hpp"
+#include "search/imputation.hpp"
+
+namespace hyperdo::search {
+namespace {
+
+void require_scorable(const Rows& rows, const Names& names, const Knowledge& knowledge) {
+  for (VertexId v; v < names.size(); ++v) {
+    auto cells = static_cast<double>(rows.state_counts[v]);
+    for (const VertexId other : knowledge.required(v)) {
+      if (knowledge.allows(other, v)) cells *= static_cast<double>(rows.state_counts[other]);
+    }
+    if (cells > kMostFamilyCells) {
+      throw LimitError(fmt::format(
+          "the required edges could give '{}' a table of {:.3g} cells, and the limit is {}; "
+          "require fewer, or give them directions",
+          names[v], cells, kMostFamilyCells));
+    }
+  }
+}
+
+/// Rows without weights are counted ten times as fast, so small whole weights become repeats.
+bool is_better_repeated(const Rows& rows) {
+  return !rows.weights.empty() && total_weight(rows) <= 6 * static_cast<double>(rows.size) &&
+         std::ranges::all_of(rows.weights,
+                             [](double weight) { return weight == std::floor(weight); });
+}
+
+Rows repeated(const Rows& rows) {
+  Rows result{static_cast<std::size_t>(total_weight(rows)), {}, rows.state_counts};
+  for (const std::vector<Code>& codes : rows.columns) {
+    std::vector<Code>& column = result.columns.emplace_back(result.size);
+    auto next = column.begin();
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      next = std::fill_n(next, static_cast<std::size_t>(rows.weights[row]), codes[row]);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Dag best_dag(const Score& score, const Knowledge& knowledge, Dag start, const DagOptions& options) {
+  return options.searches_orders
+             ? search_orders(score, knowledge, std::move(start), options.seed, options.progress)
+             : hill_climb(score, knowledge, std::move(start), options.tabu, options.progress);
+}
+
+Dag best_dag(const Rows& rows, const Regimes& regimes, const Names& names,
+             const Knowledge& knowledge, const DagOptions& options) {
+  if (is_better_repeated(rows)) return best_dag(repeated(rows), regimes, names, knowledge, options);
+  Dag dag = required_dag(knowledge, knowledge.order(names));
+  require_scorable(rows, names, knowledge);
+  const Prices prices = prices_of(options.criterion, total_weight(rows), names.size());
+  const PricedScore::Price flat = [&](VertexId, VertexId) { return prices.edge; };
+  const auto improve = [&](const Rows& complete, const PricedScore::Price& price,
+                           const DagOptions& how) {
+    const auto score = count_score(complete, regimes, options.criterion, options.sample_size);
+    dag = best_dag(PricedScore(*score, price), knowledge, std::move(dag), how);
+  };
+  if (!has_missing_cells(rows)) {
+    improve(rows, flat, options);
+    return dag;
+  }
+
+  Imputation imputation(rows, regimes, options.seed);
+  // Cells drawn with an edge in place bear it out, so in the end it must pay for them too.
+  const PricedScore::Price by_rows_seen = [&](VertexId a, VertexId b) {
+    const double share = std::max(imputation.share_observed(a, b), 1 / total_weight(rows));
+    return (prices.edge + prices.parameter) / share - prices.parameter;
+  };
+  const DagOptions quickly{.searches_orders = false, .tabu = 0, .progress = options.progress};
+  constexpr int kRounds = 8;
+  constexpr int kDrawsPerRound = 5;
+  Reporter reporter(options.progress, "drawing missing cells");
+  for (int round = 0; round < kRounds; ++round) {
+    improve(imputation.rows(), round < kRounds / 2 ? flat : by_rows_seen,
+            round == kRounds / 2 ? options : quickly);
+    for (int draw = 0; draw < kDrawsPerRound; ++draw) {
+      imputation.redraw(dag);
+      reporter.report(static_cast<double>(round) / kRounds);
+    }
+  }
+  improve(imputation.rows(), by_rows_seen, options);
+  return dag;
+}
+
+Pattern class_of(const Dag& dag, const Regimes& regimes, const Names& names,
+                 const Knowledge& knowledge) {
+  const auto has = [](std::span<const VertexId> set, VertexId v) {
+    return std::ranges::binary_search(set, v);
+  };
+  std::vector<Edge> arrows;
+  std::vector<Edge> undirected;
+  for (VertexId to; to < dag.size(); ++to) {
+    for (const VertexId from : dag[to]) {
+      const auto is_unmarried = [&](VertexId other) {
+        return other != from && !has(dag[other], from) && !has(dag[from], other);
+      };
+      const auto splits = [&](const auto& set) { return has(set, from) != has(set, to); };
+      const bool is_directed = !knowledge.allows(to, from) ||
+                               std::ranges::any_of(regimes, splits) ||
+                               std::ranges::any_of(dag[to], is_unmarried);
+      (is_directed ? arrows : undirected).push_back({from, to});
+    }
+  }
+  return apply_meek_rules(Pattern(names, std::move(arrows), std::move(undirected)));
+}
+
+}  // namespace hyperdo::search

@@ -1,0 +1,180 @@
+#include "search/imputation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/random.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/core/parallel.hpp"
+#include "search/count_score.hpp"
+
+namespace hyperdo::search {
+namespace {
+
+/// A child's distribution given its parents, smoothed by one row spread over the table.
+class FamilyTable {
+ public:
+  FamilyTable() = default;
+
+  template <class Counts>
+  FamilyTable(const Rows& rows, VertexId child, const Parents& parents, const Counts& counts)
+      : scope_(parents) {
+    scope_.push_back(child);
+    std::size_t size = 1;
+    for (const VertexId v : scope_) size *= rows.state_counts[v];
+    values_.assign(size, 1 / static_cast<double>(size));
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      if (counts(row)) values_[cell(rows, row)] += rows.weight(row);
+    }
+    const std::size_t states = rows.state_counts[child];
+    for (auto first = values_.begin(); first != values_.end(); first += states) {
+      const double total = std::reduce(first, first + states);
+      std::for_each(first, first + states, [&](double& value) { value /= total; });
+    }
+  }
+
+  /// Multiplies in the row's probability for each state of `variable`, and rescales.
+  void weigh(const Rows& rows, std::size_t row, VertexId variable, std::span<double> odds) const {
+    std::size_t stride = 1;
+    for (std::size_t i = scope_.size(); scope_[--i] != variable;)
+      stride *= rows.state_counts[scope_[i]];
+    const std::size_t first = cell(rows, row) - rows.columns[variable][row] * stride;
+    double total = 0;
+    for (std::size_t s = 0; s < odds.size(); ++s) total += odds[s] *= values_[first + s * stride];
+    for (double& value : odds) value /= total;
+  }
+
+ private:
+  std::size_t cell(const Rows& rows, std::size_t row) const {
+    std::size_t index = 0;
+    for (const VertexId v : scope_) index = index * rows.state_counts[v] + rows.columns[v][row];
+    return index;
+  }
+
+  std::vector<VertexId> scope_;
+  std::vector<double> values_;
+};
+
+Code drawn_state(std::span<const double> probabilities, Random& random) {
+  double left = random.uniform();
+  Code state = 0;
+  while (state + 1U < probabilities.size() && (left -= probabilities[state]) >= 0) ++state;
+  return state;
+}
+
+bool is_incomplete(const Rows& rows, std::size_t row) {
+  return std::ranges::any_of(rows.columns,
+                             [&](const auto& codes) { return codes[row] == kMissingCode; });
+}
+
+}  // namespace
+
+bool has_missing_cells(const Rows& rows) {
+  return std::ranges::any_of(rows.columns, [](const std::vector<Code>& codes) {
+    return std::ranges::count(codes, kMissingCode) > 0;
+  });
+}
+
+Imputation::Imputation(const Rows& rows, const Regimes& regimes, std::uint64_t seed)
+    : rows_(rows),
+      regimes_(regimes),
+      seed_(seed),
+      missing_(rows.columns.size() - (regimes.size() > 1 ? 1 : 0)),
+      both_missing_(variable_count() * variable_count()),
+      total_(total_weight(rows)) {
+  if (!rows_.weights.empty()) split_incomplete_rows();
+  std::vector<VertexId> lacking;
+  for (std::uint32_t row = 0; row < rows_.size; ++row) {
+    lacking.clear();
+    for (VertexId v; v < variable_count(); ++v) {
+      if (rows_.columns[v][row] == kMissingCode) lacking.push_back(v);
+    }
+    for (const VertexId v : lacking) {
+      missing_[v].push_back(row);
+      for (const VertexId other : lacking)
+        both_missing_[v * variable_count() + other] += rows_.weight(row);
+    }
+  }
+  for (VertexId v; v < variable_count(); ++v) {
+    std::vector<Code>& codes = rows_.columns[v];
+    const FamilyTable margin(rows_, v, {},
+                             [&](std::size_t row) { return codes[row] != kMissingCode; });
+    Random random(seed_, Purpose::kImputation, 0, v);
+    for (const std::uint32_t row : missing_[v]) {
+      std::vector<double> odds(rows_.state_counts[v], 1);
+      codes[row] = 0;
+      margin.weigh(rows_, row, v, odds);
+      codes[row] = drawn_state(odds, random);
+    }
+  }
+}
+
+/// One draw for many observations would pass for evidence.
+void Imputation::split_incomplete_rows() {
+  double observations = 0;
+  for (std::size_t row = 0, size = rows_.size; row < size; ++row) {
+    if (rows_.weights[row] <= 1 || !is_incomplete(rows_, row)) continue;
+    const double copies = std::ceil(rows_.weights[row]);
+    if ((observations += copies) > kMostImputedRows) {
+      throw LimitError(fmt::format(
+          "the rows with missing cells stand for over {:.0f} observations; scale the weights to "
+          "the size of the sample, or learn from a sample of it",
+          kMostImputedRows));
+    }
+    rows_.size += static_cast<std::size_t>(copies) - 1;
+    rows_.weights[row] /= copies;
+    rows_.weights.resize(rows_.size, double{rows_.weights[row]});
+    for (std::vector<Code>& codes : rows_.columns) codes.resize(rows_.size, Code{codes[row]});
+  }
+}
+
+bool Imputation::counts_for(std::size_t row, VertexId child) const {
+  return regimes_.size() == 1 ||
+         !std::ranges::binary_search(regimes_[rows_.columns.back()[row]], child);
+}
+
+void Imputation::redraw(const Dag& dag) {
+  std::vector<FamilyTable> tables(dag.size());
+  parallel_for(dag.size(), [&](std::size_t begin, std::size_t end) {
+    for (VertexId v(begin); v < end; ++v) {
+      tables[v] = {rows_, v, dag[v], [&](std::size_t row) { return counts_for(row, v); }};
+    }
+  });
+  std::vector<std::vector<VertexId>> families(dag.size());
+  for (VertexId child; child < dag.size(); ++child) {
+    families[child].push_back(child);
+    for (const VertexId parent : dag[child]) families[parent].push_back(child);
+  }
+  constexpr std::size_t kRowsPerJob = 1024;
+  const auto redraw_rows = [&](std::size_t job) {
+    Random random(seed_, Purpose::kImputation, sweeps_, job);
+    std::vector<double> odds;
+    for (VertexId v; v < dag.size(); ++v) {
+      const auto first = std::ranges::lower_bound(missing_[v], job * kRowsPerJob);
+      const auto last = std::ranges::lower_bound(missing_[v], (job + 1) * kRowsPerJob);
+      for (const std::uint32_t row : std::span(first, last)) {
+        odds.assign(rows_.state_counts[v], 1 / static_cast<double>(rows_.state_counts[v]));
+        for (const VertexId child : families[v]) {
+          if (counts_for(row, child)) tables[child].weigh(rows_, row, v, odds);
+        }
+        rows_.columns[v][row] = drawn_state(odds, random);
+      }
+    }
+  };
+  ++sweeps_;
+  parallel_for(rows_.size / kRowsPerJob + 1, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t job = begin; job < end; ++job) redraw_rows(job);
+  });
+}
+
+double Imputation::share_observed(VertexId first, VertexId second) const {
+  const auto lacking = [&](VertexId a, VertexId b) {
+    return both_missing_[a * variable_count() + b];
+  };
+  return 1 - (lacking(first, first) + lacking(second, second) - lacking(first, second)) / total_;
+}
+
+}  // namespace hyperdo::search

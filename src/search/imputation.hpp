@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "hyperdo/data/rows.hpp"
+#include "learn/design.hpp"
+#include "search/score.hpp"
+
+namespace hyperdo::search {
+
+/// The most observations with missing cells that weights may stand for, since each gets a row.
+inline constexpr double kMostImputedRows = 10'000'000;
+
+/// A table whose missing cells are drawn from a DAG that is fitted to it, again and again: the
+/// stochastic form of structural EM (Friedman 1998). It assumes that they are missing at random.
+class Imputation {
+ public:
+  /// Starts with draws from the columns' margins. Throws LimitError past `kMostImputedRows`.
+  Imputation(const Rows& rows, const Regimes& regimes, std::uint64_t seed);
+
+  const Rows& rows() const { return rows_; }
+  /// Fits the DAG's tables, and redraws each missing cell given the rest of its row.
+  void redraw(const Dag& dag);
+  /// The share of the rows that held both cells.
+  double share_observed(VertexId first, VertexId second) const;
+
+ private:
+  std::size_t variable_count() const { return missing_.size(); }
+  bool counts_for(std::size_t row, VertexId child) const;
+  void split_incomplete_rows();
+
+  Rows rows_;
+  Regimes regimes_;
+  std::uint64_t seed_;
+  std::size_t sweeps_ = 0;
+  /// For each variable, the rows that lack it, in increasing order.
+  std::vector<std::vector<std::uint32_t>> missing_;
+  /// For each pair of variables, the weight of the rows that lack both.
+  std::vector<double> both_missing_;
+  double total_ = 0;
+};
+
+bool has_missing_cells(const Rows& rows);
+
+}  // namespace hyperdo::search
