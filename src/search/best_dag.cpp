@@ -62,35 +62,35 @@ Dag best_dag(const Rows& rows, const Regimes& regimes, const Names& names,
   require_scorable(rows, names, knowledge);
   const Prices prices = prices_of(options.criterion, total_weight(rows), names.size());
   const PricedScore::Price flat = [&](VertexId, VertexId) { return prices.edge; };
-  const auto improve = [&](const Rows& complete, const PricedScore::Price& price,
-                           const DagOptions& how) {
-    const auto score = count_score(complete, regimes, options.criterion, options.sample_size);
-    dag = best_dag(PricedScore(*score, price), knowledge, std::move(dag), how);
+  const auto score_of = [&](const Rows& complete) {
+    return count_score(complete, regimes, options.criterion, options.sample_size);
   };
   if (!has_missing_cells(rows)) {
-    improve(rows, flat, options);
-    return dag;
+    return best_dag(PricedScore(*score_of(rows), flat), knowledge, std::move(dag), options);
   }
 
   Imputation imputation(rows, regimes, options.seed);
+  const auto improve = [&](const PricedScore::Price& price, const DagOptions& how) {
+    const auto score = score_of(imputation.rows());
+    const ImputedScore imputed(*score, imputation, prices.parameter);
+    dag = best_dag(PricedScore(imputed, price), knowledge, std::move(dag), how);
+  };
   // Cells drawn with an edge in place bear it out, so in the end it must pay for them too.
   const PricedScore::Price by_rows_seen = [&](VertexId a, VertexId b) {
-    const double share = std::max(imputation.share_observed(a, b), 1 / total_weight(rows));
-    return (prices.edge + prices.parameter) / share - prices.parameter;
+    return (prices.edge + 1) / imputation.share_observed(a, b) - 1;
   };
   const DagOptions quickly{.searches_orders = false, .tabu = 0, .progress = options.progress};
   constexpr int kRounds = 8;
   constexpr int kDrawsPerRound = 5;
   Reporter reporter(options.progress, "drawing missing cells");
   for (int round = 0; round < kRounds; ++round) {
-    improve(imputation.rows(), round < kRounds / 2 ? flat : by_rows_seen,
-            round == kRounds / 2 ? options : quickly);
+    improve(round < kRounds / 2 ? flat : by_rows_seen, round == kRounds / 2 ? options : quickly);
     for (int draw = 0; draw < kDrawsPerRound; ++draw) {
       imputation.redraw(dag);
       reporter.report(static_cast<double>(round) / kRounds);
     }
   }
-  improve(imputation.rows(), by_rows_seen, options);
+  improve(by_rows_seen, options);
   return dag;
 }
 

@@ -174,7 +174,35 @@ double Imputation::share_observed(VertexId first, VertexId second) const {
   const auto lacking = [&](VertexId a, VertexId b) {
     return both_missing_[a * variable_count() + b];
   };
-  return 1 - (lacking(first, first) + lacking(second, second) - lacking(first, second)) / total_;
+  const double lost = lacking(first, first) + lacking(second, second) - lacking(first, second);
+  return std::max(1 - lost / total_, 1e-9);
+}
+
+ImputedScore::ImputedScore(const Score& score, const Imputation& imputation, double parameter_price)
+    : score_(score), price_(parameter_price) {
+  for (VertexId v; v < score.variable_count(); ++v) {
+    const double share = imputation.share_observed(v, v);
+    states_.push_back(static_cast<double>(imputation.rows().state_counts[v]));
+    inflated_states_.push_back(1 + (states_[v] - 1) * (2 - share) / share);
+  }
+}
+
+Neighbourhood ImputedScore::around(VertexId child, std::span<const VertexId> parents) const {
+  double plain = price_ * (states_[child] - 1);
+  double inflated = price_ * (inflated_states_[child] - 1);
+  for (const VertexId parent : parents) {
+    plain *= states_[parent];
+    inflated *= inflated_states_[parent];
+  }
+  Neighbourhood near = score_.around(child, parents);
+  const double surcharge = inflated - plain;
+  near.score -= surcharge;
+  for (VertexId v; v < states_.size(); ++v) {
+    near.gains[v] += surcharge - (std::ranges::binary_search(parents, v)
+                                      ? inflated / inflated_states_[v] - plain / states_[v]
+                                      : inflated * inflated_states_[v] - plain * states_[v]);
+  }
+  return near;
 }
 
 }  // namespace hyperdo::search

@@ -22,7 +22,7 @@ class Imputation {
   const Rows& rows() const { return rows_; }
   /// Fits the DAG's tables, and redraws each missing cell given the rest of its row.
   void redraw(const Dag& dag);
-  /// The share of the rows that held both cells.
+  /// The share of the rows that held both cells. It is never quite zero.
   double share_observed(VertexId first, VertexId second) const;
 
  private:
@@ -39,6 +39,24 @@ class Imputation {
   /// For each pair of variables, the weight of the rows that lack both.
   std::vector<double> both_missing_;
   double total_ = 0;
+};
+
+/// A score of imputed rows. Drawn cells echo the chance patterns of the table that they came from,
+/// by (2 - s) / s for a column with a share s observed. So an interaction's parameters cost that
+/// much more for each of its variables.
+class ImputedScore final : public Score {
+ public:
+  /// `score` must outlive it.
+  ImputedScore(const Score& score, const Imputation& imputation, double parameter_price);
+
+  std::size_t variable_count() const override { return states_.size(); }
+  Neighbourhood around(VertexId child, std::span<const VertexId> parents) const override;
+
+ private:
+  const Score& score_;
+  double price_;
+  std::vector<double> states_;
+  std::vector<double> inflated_states_;
 };
 
 bool has_missing_cells(const Rows& rows);
