@@ -71,6 +71,19 @@ class FitSummary:
         frame.insert(1, "order", [len(term["states"]) for term in terms])
         return frame.astype({"estimate": float, "standard_error": float}).set_index("term")
 
+    @property
+    def links(self) -> pd.DataFrame:
+        """A row for each link of a noisy mechanism, with its probability and standard_error.
+
+        That is the probability that the cause's state, acting alone, brings the effect to its
+        state. The leak has no cause. A number is NaN where the data determine none.
+        """
+        import pandas as pd
+
+        numbers = {"probability": float, "standard_error": float}
+        columns = ["effect", "effect_state", "cause", "cause_state", *numbers]
+        return pd.DataFrame(self.to_dict()["links"], columns=columns).astype(numbers)
+
     def to_dict(self) -> dict[str, Any]:
         """Everything, as `hyperdo fit --json` prints it."""
         return parsed(_core.fit_json(self._model))

@@ -6,7 +6,9 @@
 #include <set>
 #include <utility>
 
+#include "graph/statements.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/model/noisy.hpp"
 #include "table/strides.hpp"
 
 namespace hyperdo {
@@ -82,10 +84,15 @@ void add_entries(const Hypergraph& graph, HyperedgeId edge, double cells, double
 }
 
 Model uniform_model(const Hypergraph& graph, std::vector<Variable> variables,
-                    const Regimes& regimes) {
+                    const Regimes& regimes, std::map<VertexId, Noisy> noisy) {
   double in_model = 0;
   std::vector<Potential> potentials(graph.hyperedge_count());
   for (ComponentId id; id < graph.component_count(); ++id) {
+    if (const auto links = noisy.find(graph.members(id)[0]); links != noisy.end()) {
+      potentials[graph.hyperedges(id)[0]] = {
+          graph.parents(id), {links->first}, {}, std::move(links->second)};
+      continue;
+    }
     const auto closed = closed_form_edge(graph, id, regimes);
     double in_component = 0;
     for (const HyperedgeId edge : graph.hyperedges(id)) {
@@ -116,6 +123,16 @@ FittedComponent fitted_component(const Model& model, ComponentId id, const Regim
     for (const VertexId member : component.members()) {
       responds.push_back(!std::ranges::binary_search(regime, member));
     }
+  }
+  if (const auto edge = noisy_edge(model, component.variables.back())) {
+    const NoisyLayout& layout = component.noisy.emplace(model, *edge);
+    component.method = FitMethod::kNoisy;
+    component.edges = {*edge};
+    component.parameter_count = static_cast<double>(layout.free_rows.size() * (layout.width - 1));
+    for (std::size_t cause = 0; cause < component.first_member; ++cause) {
+      component.scopes.push_back({cause, component.first_member});
+    }
+    return component;
   }
   if (const auto closed = closed_form_edge(graph, id, regimes)) {
     component.edges = {*closed};
@@ -156,6 +173,7 @@ bool FittedComponent::any_responds(std::size_t regime) const {
 }
 
 Tables FittedComponent::filled(double value) const {
+  if (noisy) return {std::vector(noisy->uniform.size(), value)};
   Tables tables;
   tables.reserve(edges.size());
   for (std::size_t i = 0; i < edges.size(); ++i) {
@@ -164,8 +182,9 @@ Tables FittedComponent::filled(double value) const {
   return tables;
 }
 
-Design::Design(const Hypergraph& graph, std::vector<Variable> variables, Regimes all_regimes)
-    : uniform(uniform_model(graph, std::move(variables), all_regimes)),
+Design::Design(const Hypergraph& graph, std::vector<Variable> variables, Regimes all_regimes,
+               std::map<VertexId, Noisy> noisy)
+    : uniform(uniform_model(graph, std::move(variables), all_regimes, std::move(noisy))),
       regimes(std::move(all_regimes)) {
   std::vector<std::size_t> position(graph.vertex_count());
   components.reserve(graph.component_count());
@@ -176,11 +195,16 @@ Design::Design(const Hypergraph& graph, std::vector<Variable> variables, Regimes
 
 Hypergraph hypergraph_to_fit(const Structure& structure, std::optional<std::size_t> max_order,
                              const Progress& progress) {
-  const Hypergraph graph = structure.hypergraph(progress);
+  check_noisy_vertices(structure);
+  const Hypergraph graph = without_noisy_mechanisms(structure).hypergraph(progress);
+  const Hypergraph& outline = structure.outline();
   std::vector<Hyperedge> hyperedges;
   std::set<std::vector<VertexId>> seen;
   for (VertexId vertex; vertex < graph.vertex_count(); ++vertex) {
-    if (graph.incoming(vertex).empty()) hyperedges.push_back({{}, {vertex}});
+    // Only a noisy vertex has parents here.
+    if (graph.incoming(vertex).empty()) {
+      hyperedges.push_back({outline.parents(outline.component_of(vertex)), {vertex}});
+    }
   }
   for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
     if (max_order && graph.scope(edge).size() > *max_order) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/model.hpp"
 #include "learn/decomposable.hpp"
+#include "learn/noisy_layout.hpp"
 #include "learn/terms.hpp"
 
 namespace hyperdo {
@@ -35,6 +37,8 @@ struct FittedComponent {
   std::optional<Terms> terms;
   /// If there is one, the exact likelihood's maximum needs no search.
   std::optional<Decomposition> decomposition;
+  /// A noisy mechanism has this, a scope for each cause, and no strides or terms.
+  std::optional<NoisyLayout> noisy;
 
   std::span<const VertexId> parents() const { return std::span(variables).first(first_member); }
   std::span<const VertexId> members() const { return std::span(variables).subspan(first_member); }
@@ -61,7 +65,8 @@ constexpr double kMostReportedParameters = 10'000;
 /// What is fitted, before any counts.
 struct Design {
   /// `graph` comes from `hypergraph_to_fit`. Throws LimitError if its tables are too large.
-  Design(const Hypergraph& graph, std::vector<Variable> variables, Regimes all_regimes);
+  Design(const Hypergraph& graph, std::vector<Variable> variables, Regimes all_regimes,
+         std::map<VertexId, Noisy> noisy = {});
 
   std::size_t regime_of(const Rows& rows, std::size_t row) const {
     return regimes.size() > 1 ? rows.columns.back()[row] : 0;
@@ -74,7 +79,7 @@ struct Design {
 };
 
 /// The structure's hyperedges, with one for each vertex in no head. Those with more than
-/// `max_order` vertices give way to their subsets of that size.
+/// `max_order` vertices give way to their subsets of that size. A noisy vertex has just one.
 Hypergraph hypergraph_to_fit(const Structure& structure, std::optional<std::size_t> max_order,
                              const Progress& progress);
 

@@ -139,6 +139,8 @@ FitRecord describe_data(const Design& design, const FitData& data, std::vector<V
     const auto parents = component.parents();
     record.components.push_back(
         {{members.begin(), members.end()}, {parents.begin(), parents.end()}, component.method});
+    // A noisy mechanism needs data on each cause, not on each setting of them all.
+    if (component.noisy) continue;
     find_unseen(design, id, data.tally, record.hidden, record.components.back());
   }
   return record;
@@ -150,7 +152,7 @@ void mark_boundaries(const Fitter& fitter, const Solution& solution, double negl
   for (std::size_t i = 0; i < statistics.size(); ++i) {
     const FittedComponent& component = fitter.design().components[i];
     bool& on_boundary = record.components[i].on_boundary = solution.estimates[i].diverges;
-    if (statistics[i].total() == 0) continue;
+    if (component.noisy || statistics[i].total() == 0) continue;
     // An empty cell counts only if the uniform distribution would put rows in it.
     Tables residuals;
     objective_of(component, statistics[i], {}).evaluate(component.filled(0), residuals);

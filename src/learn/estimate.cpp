@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "learn/minimise.hpp"
+#include "learn/noisy_likelihood.hpp"
 
 namespace hyperdo {
 namespace {
@@ -52,6 +53,7 @@ double minimise_whitened(const Differentiable& function,
 }  // namespace
 
 Estimate estimate_at(const FittedComponent& component, std::vector<double> parameters) {
+  if (component.noisy) return noisy_estimate_at(*component.noisy, std::move(parameters));
   Tables logs;
   Tables tables;
   component.terms->log_tables(parameters, logs);
@@ -62,6 +64,10 @@ Estimate estimate_at(const FittedComponent& component, std::vector<double> param
 }
 
 Estimate uniform_estimate(const FittedComponent& component) {
+  if (component.noisy) {
+    return {{component.noisy->uniform},
+            std::vector<double>(static_cast<std::size_t>(component.parameter_count))};
+  }
   if (component.method == FitMethod::kClosedForm)
     return closed_form(component, component.filled(0), 0);
   return {component.filled(1), std::vector<double>(component.terms->size())};
@@ -91,6 +97,9 @@ double log_posterior(const FittedComponent& component, const Objective& objectiv
 
 Estimate maximise(const FittedComponent& component, const Statistics& statistics, double prior,
                   const Estimate& start, const Shortcuts& shortcuts, const Progress& progress) {
+  if (component.noisy) {
+    return maximise_noisy(component, statistics, prior, start, shortcuts.slack, progress);
+  }
   if (component.method == FitMethod::kClosedForm)
     return closed_form(component, statistics.margins, prior);
   const double rows = statistics.total();

@@ -10,9 +10,11 @@
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/model/noisy.hpp"
 #include "infer/plan_cache.hpp"
 #include "infer/readout.hpp"
 #include "infer/request.hpp"
+#include "learn/noisy_likelihood.hpp"
 #include "learn/tally.hpp"
 
 namespace hyperdo {
@@ -69,8 +71,11 @@ void append_settings(Rows& rows, std::vector<Code> cells, std::span<const std::s
 class ArmMargins {
  public:
   ArmMargins(const Design& design, const Arm& arm, const Progress& progress)
-      : design_(design), regime_(arm.regime), parents_(design.components.size()) {
-    const Model& model = design.uniform;
+      : design_(design),
+        regime_(arm.regime),
+        parents_(design.components.size()),
+        chains_(noisy_chains(design.uniform)) {
+    const Model model = expanded(design.uniform);
     std::vector<Potential> potentials = potentials_of(model);
     for (std::size_t i = 0; i < parents_.size(); ++i) {
       const FittedComponent& component = design.components[i];
@@ -78,11 +83,12 @@ class ArmMargins {
         parents_[i] = parent_rows(component, arm, potentials);
       }
     }
-    for (std::size_t edge = model.graph().hyperedge_count(); edge < potentials.size(); ++edge) {
+    for (std::size_t edge = design.uniform.graph().hyperedge_count(); edge < potentials.size();
+         ++edge) {
       probes_.push_back(potentials[edge].table);
     }
     std::vector<std::size_t> columns;
-    for (VertexId v; v < model.variable_count(); ++v) {
+    for (VertexId v; v < design.uniform.variable_count(); ++v) {
       const auto missing =
           static_cast<std::size_t>(std::ranges::count(arm.rows.columns[v], kMissingCode));
       if (missing < arm.rows.size && !std::ranges::binary_search(design.regimes[regime_], v)) {
@@ -98,11 +104,24 @@ class ArmMargins {
 
   double add_to(Tables tables, std::span<Statistics> statistics) const {
     tables.insert(tables.end(), probes_.begin(), probes_.end());
+    Tables links;
+    for (const NoisyChain& chain : chains_) {
+      links.push_back(tables[chain.steps.back().edge]);
+      for (std::size_t step = 0; step < chain.steps.size(); ++step) {
+        tables[chain.steps[step].edge] = chain.table(step, links.back());
+      }
+    }
     Tables margins;
     for (const std::vector<double>& table : tables) margins.emplace_back(table.size());
     const double log_likelihood = margins_->add_to(margins, tables);
+    for (std::size_t i = 0; i < chains_.size(); ++i) {
+      const ComponentId id = design_.uniform.graph().component_of(chains_[i].steps.back().head);
+      if (!design_.components[id].any_responds(regime_)) continue;
+      add_draws(chains_[i], margins, links[i], statistics[id].margins[0]);
+    }
     for (std::size_t i = 0; i < statistics.size(); ++i) {
       const FittedComponent& component = design_.components[i];
+      if (component.noisy) continue;
       for (std::size_t edge = 0; edge < component.edges.size(); ++edge) {
         std::vector<double>& total = statistics[i].margins[edge];
         std::ranges::transform(total, margins[component.edges[edge]], total.begin(), std::plus());
@@ -187,6 +206,8 @@ class ArmMargins {
   const Design& design_;
   std::size_t regime_;
   std::vector<ParentRows> parents_;
+  std::vector<NoisyChain> chains_;
+  /// The tables past the model's own: the chains' steps, and the probes.
   Tables probes_;
   std::optional<Margins> margins_;
 };
@@ -210,7 +231,7 @@ class Completions {
   double cycles() const { return 1e3 * static_cast<double>(rows_.size * rows_.columns.size()); }
 
   double operator()(const Tables& tables, std::span<Statistics> statistics) const {
-    PlanCache plans(design_.uniform.with_tables(tables));
+    PlanCache plans(expanded(design_.uniform.with_tables(tables)));
     Reporter reporter(options_.progress, "completing rows");
     std::vector<double> weights;
     for (const Gap& gap : gaps_) {

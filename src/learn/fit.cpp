@@ -103,7 +103,7 @@ Model fit_all(const Structure& structure, const DataSource& data, const FitOptio
   const std::vector<VertexId>& hidden = structure.statements().hidden;
   const Hypergraph graph = hypergraph_to_fit(structure, options.max_order, options.progress);
   const FitData read = read_fit_data(structure, graph, data, options);
-  Design design(graph, read.variables, read.regimes);
+  Design design(graph, read.variables, read.regimes, uniform_links(structure, read.variables));
   choose_methods(design, read.tally, options.estimator, options.progress);
   const auto pseudo =
       std::ranges::find(design.components, FitMethod::kPseudoLikelihood, &FittedComponent::method);
@@ -141,6 +141,7 @@ Model fit_all(const Structure& structure, const DataSource& data, const FitOptio
   }
   Uncertainty uncertainty = uncertainty_of(fitter, solution, likeliest, record, options.progress);
   record.interactions = std::move(uncertainty.interactions);
+  add_links(fitter, solution, likeliest, record, options.progress);
   if (options.bootstrap > 0) {
     record.resamples = fit_resamples(design, read, solution, uncertainty.whitenings, options);
     add_bootstrap_errors(design, record);

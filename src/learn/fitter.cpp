@@ -87,7 +87,8 @@ std::vector<Statistics> Fitter::statistics(std::span<const Estimate> estimates) 
   expectation_->add_to(tables_of(design_, estimates), all);
   // With no prior such counts would sink below the range of doubles, where the engine is slower.
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (design_.components[i].method != FitMethod::kClosedForm) continue;
+    const FittedComponent& component = design_.components[i];
+    if (component.method != FitMethod::kClosedForm && !component.noisy) continue;
     std::vector<double>& counts = all[i].margins[0];
     for (std::size_t cell = 0; cell < counts.size(); ++cell) {
       if (counts[cell] < vanishing_) counts[cell] = complete_[i].margins[0][cell];
@@ -162,7 +163,7 @@ void choose_methods(Design& design, const Tally& tally, Estimator estimator,
                     const Progress& progress) {
   for (ComponentId id; id < design.components.size(); ++id) {
     FitMethod& method = design.components[id].method;
-    if (method == FitMethod::kClosedForm || estimator == Estimator::kExact) continue;
+    if (method != FitMethod::kLikelihood || estimator == Estimator::kExact) continue;
     if (estimator == Estimator::kPseudo || !exact_is_affordable(design, id, tally, progress)) {
       method = FitMethod::kPseudoLikelihood;
     }

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "learn/curvature.hpp"
+#include "learn/noisy_errors.hpp"
+#include "learn/noisy_likelihood.hpp"
 
 namespace hyperdo {
 namespace {
@@ -21,9 +23,13 @@ bool is_affordable(double parameters, double cycles) {
 }
 
 /// A hidden variable's states are arbitrary, and so are the terms that are measured against them.
+bool has_hidden(const FittedComponent& component, std::span<const VertexId> hidden) {
+  return std::ranges::find_first_of(component.variables, hidden) != component.variables.end();
+}
+
 bool is_reported(const FittedComponent& component, std::span<const VertexId> hidden) {
-  return component.parameter_count <= kMostReportedParameters &&
-         std::ranges::find_first_of(component.variables, hidden) == component.variables.end();
+  return !component.noisy && component.parameter_count <= kMostReportedParameters &&
+         !has_hidden(component, hidden);
 }
 
 /// Each term's variance, when the component's parameters start at `first` in the curvature's.
@@ -60,6 +66,10 @@ bool has_gaps(const ComponentFit& fit) { return fit.unseen_count > 0 || !fit.cov
 
 void component_score(const FittedComponent& component, Statistics statistics, double prior,
                      std::span<const double> parameters, std::span<double> gradient) {
+  if (component.noisy) {
+    return noisy_score(*component.noisy, noisy_objective(component, statistics), prior, parameters,
+                       gradient);
+  }
   if (component.method == FitMethod::kClosedForm) {
     const double extra = pseudo_count(std::exchange(prior, 0), statistics.margins[0]);
     for (double& count : statistics.margins[0]) count += extra;
@@ -88,7 +98,7 @@ Tables variances_by_em(const Fitter& fitter, const Solution& solution, double pr
     std::ranges::copy(parameters_of(components[i], solution.estimates[i]), std::back_inserter(all));
   }
   const auto part = [&](auto values, std::size_t i) {
-    return values.subspan(firsts[i], components[i].terms->size());
+    return values.subspan(firsts[i], static_cast<std::size_t>(components[i].parameter_count));
   };
   const auto score = [&](std::span<const double> parameters, std::span<double> gradient) {
     std::vector<Estimate> estimates;
@@ -104,7 +114,9 @@ Tables variances_by_em(const Fitter& fitter, const Solution& solution, double pr
   };
   const Curvature curvature = curvature_at(score, all, record.rows, {}, progress);
   for (std::size_t i = 0; i < components.size(); ++i) {
-    variances[i] = variances_from(curvature, *components[i].terms, firsts[i]);
+    variances[i] = components[i].noisy ? link_variances(curvature, *components[i].noisy,
+                                                        solution.estimates[i].tables[0], firsts[i])
+                                       : variances_from(curvature, *components[i].terms, firsts[i]);
   }
   return variances;
 }
@@ -171,7 +183,45 @@ std::vector<double> variances_alone(const FittedComponent& component, const Stat
   return variances;
 }
 
+std::vector<double> link_variances_alone(const FittedComponent& component,
+                                         const Statistics& statistics, const Estimate& estimate,
+                                         const Progress& progress) {
+  const Objective objective = noisy_objective(component, statistics);
+  if (!is_affordable(component.parameter_count, objective.cycles)) return {};
+  const Estimate likeliest = maximise(component, statistics, 0, estimate, {}, progress);
+  const auto score = [&](std::span<const double> parameters, std::span<double> gradient) {
+    noisy_score(*component.noisy, objective, 0, parameters, gradient);
+  };
+  return link_variances(curvature_at(score, likeliest.parameters, statistics.total(), {}, progress),
+                        *component.noisy, likeliest.tables[0], 0);
+}
+
 }  // namespace
+
+void add_links(const Fitter& fitter, const Solution& solution,
+               const std::optional<Solution>& likeliest, FitRecord& record,
+               const Progress& progress) {
+  const std::vector<FittedComponent>& components = fitter.design().components;
+  const auto has_links = [&](const FittedComponent& component) {
+    return component.noisy && !has_hidden(component, record.hidden);
+  };
+  if (std::ranges::none_of(components, has_links)) return;
+  Tables variances(components.size());
+  std::vector<Statistics> complete;
+  if (!fitter.expectation_cycles()) {
+    complete = fitter.statistics(solution.estimates);
+  } else if (likeliest) {
+    variances = variances_by_em(fitter, *likeliest, 0, record, progress);
+  }
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    if (!has_links(components[i])) continue;
+    const Estimate& estimate = solution.estimates[i];
+    if (!complete.empty()) {
+      variances[i] = link_variances_alone(components[i], complete[i], estimate, progress);
+    }
+    record_links(components[i], estimate.tables[0], std::move(variances[i]), record.components[i]);
+  }
+}
 
 Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution,
                            const std::optional<Solution>& likeliest, const FitRecord& record,
@@ -216,6 +266,9 @@ Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution,
 
 void add_bootstrap_errors(const Design& design, FitRecord& record) {
   const auto count = static_cast<double>(record.resamples.size());
+  for (std::size_t i = 0; i < design.components.size(); ++i) {
+    add_link_spreads(record.resamples, design.components[i].edges[0], record.components[i]);
+  }
   auto next = record.interactions.begin();
   for (const FittedComponent& component : design.components) {
     if (!is_reported(component, record.hidden)) continue;

@@ -20,6 +20,11 @@ Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution,
                            const std::optional<Solution>& likeliest, const FitRecord& record,
                            const Progress& progress);
 
+/// Records the links of noisy mechanisms. Their standard errors are those of maximum likelihood.
+void add_links(const Fitter& fitter, const Solution& solution,
+               const std::optional<Solution>& likeliest, FitRecord& record,
+               const Progress& progress);
+
 /// Replaces each missing standard error of a determined term by its spread over the resamples.
 void add_bootstrap_errors(const Design& design, FitRecord& record);
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "hyperdo/core/parallel.hpp"
+#include "learn/noisy_likelihood.hpp"
 
 namespace hyperdo {
 namespace {
@@ -182,6 +183,7 @@ Statistics::Statistics(const FittedComponent& component) : margins(component.fil
   settings.columns.resize(component.sizes.size());
   settings.state_counts = component.sizes;
   rows = settings;
+  if (component.noisy) leak_entries = component.noisy->width;
 }
 
 void Statistics::add_setting(const FittedComponent& component, const Rows& from, std::size_t row,
@@ -199,12 +201,12 @@ void Statistics::add(const Design& design, const FittedComponent& component, con
     const std::size_t regime = design.regime_of(family, row);
     if (!component.any_responds(regime)) continue;
     const double weight = family.weights[row];
-    for (std::size_t edge = 0; edge < margins.size(); ++edge) {
+    for (std::size_t edge = 0; edge < component.strides.size(); ++edge) {
       margins[edge][component.cell(edge, family, row)] += weight;
     }
     if (component.method == FitMethod::kLikelihood)
       add_setting(component, family, row, regime, weight);
-    if (component.method != FitMethod::kPseudoLikelihood) continue;
+    if (component.method != FitMethod::kPseudoLikelihood && !component.noisy) continue;
     for (std::size_t v = 0; v < rows.columns.size(); ++v)
       rows.columns[v].push_back(family.columns[v][row]);
     rows.weights.push_back(weight);
@@ -214,11 +216,15 @@ void Statistics::add(const Design& design, const FittedComponent& component, con
 }
 
 double Statistics::total() const {
-  return std::accumulate(margins[0].begin(), margins[0].end(), 0.0);
+  if (leak_entries == 0) return std::accumulate(margins[0].begin(), margins[0].end(), 0.0);
+  const auto leak = std::span(margins[0]).last(leak_entries);
+  return std::reduce(leak.begin(), leak.end()) +
+         std::reduce(rows.weights.begin(), rows.weights.end());
 }
 
 Objective objective_of(const FittedComponent& component, const Statistics& statistics,
                        const Progress& progress) {
+  if (component.noisy) return noisy_objective(component, statistics);
   if (component.method == FitMethod::kClosedForm) return table_objective(component, statistics);
   if (component.method == FitMethod::kLikelihood)
     return exact_objective(component, statistics, progress);

@@ -27,9 +27,11 @@ struct Statistics {
   /// For the exact likelihood: what the normaliser depends on, which is the parents and intervened
   /// members. Members that respond are missing.
   Rows settings;
-  /// For the pseudo-likelihood: the rows themselves, and each one's regime.
+  /// For the pseudo-likelihood and a noisy mechanism: the rows themselves, and each one's regime.
   Rows rows;
   std::vector<std::size_t> regimes;
+  /// For a noisy mechanism: the leak's entries, which end the margins.
+  std::size_t leak_entries = 0;
 };
 
 /// Takes a component's log potentials, and returns its log-likelihood or a stand-in for it. Sets

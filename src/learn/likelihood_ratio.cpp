@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/learn/chi_squared.hpp"
 #include "hyperdo/learn/fit.hpp"
+#include "hyperdo/model/noisy.hpp"
 
 namespace hyperdo {
 namespace {
@@ -92,6 +94,31 @@ std::optional<std::string> missing_term(const Hypergraph& small, const Hypergrap
   return std::nullopt;
 }
 
+/// The names of a noisy effect's off state, and of its causes' states that act.
+std::set<std::pair<std::string, std::string>> free_links(const Model& model, HyperedgeId edge) {
+  const NamedLinks written = named_links(model, edge);
+  std::set<std::pair<std::string, std::string>> names{{"", written.off}};
+  for (const auto& [cause, links] : written.causes) {
+    for (const auto& link : links) names.emplace(cause, link.first);
+  }
+  return names;
+}
+
+/// A noisy mechanism lies inside a full table. Inside another noisy one, it lies on the edge.
+void require_same_noisy(const Model& small, const Model& large) {
+  for (const VertexId effect : all_variables(large)) {
+    const auto edge = noisy_edge(large, effect);
+    if (!edge) continue;
+    const auto twin = noisy_edge(small, small.id(large.name(effect)));
+    if (twin && free_links(small, *twin) == free_links(large, *edge)) continue;
+    throw NoAnswerError(
+        fmt::format("there is no test: the larger model's noisy mechanism of '{}' is not also the "
+                    "smaller's, and "
+                    "the statistic is not chi-squared at a link of zero; compare AIC or BIC",
+                    large.name(effect)));
+  }
+}
+
 }  // namespace
 
 LikelihoodRatio likelihood_ratio(const Model& first, const Model& second) {
@@ -107,6 +134,7 @@ LikelihoodRatio likelihood_ratio(const Model& first, const Model& second) {
         "or compare AIC or BIC",
         *term));
   }
+  require_same_noisy(small, large);
   const double df = std::abs(b.free_parameters - a.free_parameters);
   const double statistic = std::max(
       0.0, 2 * (*large.fit_record()->log_likelihood - *small.fit_record()->log_likelihood));

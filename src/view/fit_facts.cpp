@@ -183,7 +183,8 @@ std::vector<std::string> term_notes(const Model& model, std::size_t most) {
     if (term.variables.size() == 1) has_terms[term.variables[0]] = true;
   }
   const auto is_left_out = [&](const ComponentFit& fit) {
-    return std::ranges::none_of(fit.members, [&](VertexId v) { return has_terms[v]; }) &&
+    return fit.links.empty() &&
+           std::ranges::none_of(fit.members, [&](VertexId v) { return has_terms[v]; }) &&
            std::ranges::any_of(fit.members, [&](VertexId v) { return model.state_count(v) > 1; });
   };
   note_about(

@@ -7,6 +7,7 @@
 #include "hyperdo/view/fit.hpp"
 #include "view/fit_facts.hpp"
 #include "view/json.hpp"
+#include "view/links.hpp"
 
 namespace hyperdo {
 namespace {
@@ -101,6 +102,7 @@ std::string to_json(const FitSummary& summary) {
   };
   members.emplace_back("components", json::array(record.components.size(), component));
   members.emplace_back("interactions", terms_json(model));
+  members.emplace_back("links", view::links_json(model));
   if (summary.against) members.emplace_back("against", to_json(*summary.against));
   return json::object(members);
 }

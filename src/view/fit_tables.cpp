@@ -7,6 +7,7 @@
 #include "hyperdo/view/fit.hpp"
 #include "view/fit_facts.hpp"
 #include "view/grid.hpp"
+#include "view/links.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
@@ -131,7 +132,8 @@ std::vector<std::string> fit_sections(const FitSummary& summary, std::size_t max
                                       std::string (*render)(const Grid&, std::size_t)) {
   const std::size_t most = view::most_names(max_rows);
   std::vector<std::string> sections{render(figures_grid(summary.model, most), kAllRows)};
-  for (const Grid& grid : {unseen_grid(summary.model, most), terms_grid(summary.model, max_rows)}) {
+  for (const Grid& grid : {unseen_grid(summary.model, most), view::links_grid(summary.model),
+                           terms_grid(summary.model, max_rows)}) {
     if (grid.row_count > 0 || !grid.notes.empty()) sections.push_back(render(grid, max_rows));
   }
   if (summary.against) {
