@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hyperdo/core/ids.hpp"
+#include "hyperdo/graph/structure.hpp"
 #include "hyperdo/model/model.hpp"
 
 namespace hyperdo {
@@ -109,6 +110,9 @@ struct FitRecord {
   /// The variables that `intervene` has set since the fit. The resamples follow that; all else
   /// here, components too, describes the model before it.
   std::vector<VertexId> set_since = {};
+  /// Edges that a learned structure left without a direction. The model gives them one, or makes
+  /// them lines, but others fit as well.
+  std::vector<Edge> undecided = {};
 
   std::optional<double> aic() const;
   std::optional<double> bic() const;

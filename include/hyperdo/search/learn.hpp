@@ -22,6 +22,13 @@ enum class StructureKind : std::uint8_t { kDag, kChain, kHypergraph };
 /// How a DAG is found.
 enum class DagMethod : std::uint8_t { kOrders, kHillClimbing, kPc };
 
+/// "dag", "chain" or "hypergraph"; "orders", "hc" or "pc"; "sparse", "bic" or "bdeu". They throw
+/// InputError for any other name.
+StructureKind kind_named(std::string_view name);
+DagMethod dag_method_named(std::string_view name);
+Criterion criterion_named(std::string_view name);
+std::string_view name_of(StructureKind kind);
+
 /// Sets of variables by name, in causal order.
 using Groups = std::vector<std::vector<std::string>>;
 
@@ -48,7 +55,7 @@ struct LearnOptions {
   std::optional<double> gamma = {};
   std::optional<Structure> refine = {};
 
-  /// The variables. By default all columns but the next three.
+  /// The variables. By default those of `refine`, or else all columns but the next three.
   std::vector<std::string> columns = {};
   std::vector<std::string> ignore = {};
   /// As in FitOptions.
@@ -56,9 +63,9 @@ struct LearnOptions {
   std::optional<std::string> intervened = {};
 
   /// Here `a -> b` requires that arrow, and `a -- b` an edge of any kind. States may be declared.
-  std::vector<Structure> required = {};
+  std::vector<Statements> required = {};
   /// Here `a -> b` forbids that arrow, and `a -- b` every edge.
-  std::vector<Structure> forbidden = {};
+  std::vector<Statements> forbidden = {};
   /// No arrow points to an earlier tier, and no line joins two. Other variables are free.
   Groups tiers = {};
   /// Tiers within which every edge is a line of mutual influence. Not for kDag.
@@ -105,6 +112,8 @@ struct Learned {
   std::vector<std::string> notes = {};
   /// The sum of the weights.
   double rows = 0;
+  /// By vertex, where the user declared them.
+  std::vector<std::vector<std::string>> states = {};
 
   std::size_t resamples = 0;
   /// Of each pair that the pattern or some resample joins, the most stable first.
