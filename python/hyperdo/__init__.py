@@ -8,6 +8,8 @@ from . import _core
 from ._answers import DataGap, Explanation, Interval, Joint, Marginals, RowMarginals
 from ._check import DataReport, IndependenceTest, check
 from ._counterfactual import Bounds, Causation, Counterfactual
+from ._effect import effect
+from ._effect_result import Contrast, Effect, Orientation
 from ._equivalence import Equivalence, Witness
 from ._errors import (
     ConvergenceWarning,
@@ -38,11 +40,13 @@ __all__ = [
     "AxiomReport",
     "Bounds",
     "Causation",
+    "Contrast",
     "ConvergenceWarning",
     "Cost",
     "Counterfactual",
     "DataGap",
     "DataReport",
+    "Effect",
     "Equivalence",
     "Error",
     "Explanation",
@@ -63,6 +67,7 @@ __all__ = [
     "Model",
     "NoAnswerError",
     "Noisy",
+    "Orientation",
     "Parameters",
     "Pattern",
     "Picture",
@@ -73,6 +78,7 @@ __all__ = [
     "UnknownKeyError",
     "Witness",
     "check",
+    "effect",
     "fit",
     "identify",
     "likelihood_ratio",

@@ -36,12 +36,12 @@ class Settings(NamedTuple):
     max_order: int | None
     weight: Label
     intervened: Label
-    estimator: str
-    bootstrap: int
-    restarts: int
-    seed: int
-    max_iterations: int
-    tolerance: float
+    estimator: str = "auto"
+    bootstrap: int = 0
+    restarts: int = 10
+    seed: int = 0
+    max_iterations: int = 2000
+    tolerance: float = 1e-7
 
 
 def _unused_name(names: Iterable[object]) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, overload
 from . import _core
 from ._answers import ROWS_SHOWN, Explanation, Joint, Marginals, RowMarginals
 from ._counterfactual import CounterfactualMethods
+from ._effect import EffectMethods
 from ._errors import FormatWarning, InputError
 from ._fit_summary import FitSummary
 from ._graph import Hypergraph
@@ -53,7 +54,7 @@ class Cost(NamedTuple):
     largest_table: float
 
 
-class Model(CounterfactualMethods, PredictionMethods):
+class Model(CounterfactualMethods, EffectMethods, PredictionMethods):
     """A Bayesian hypergraph. Immutable, picklable and safe to share between threads.
 
     `variables` maps each name to its states. Each of `potentials` is (tail, head, table), and the

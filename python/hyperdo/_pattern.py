@@ -9,6 +9,8 @@ from . import _core
 from ._labels import Label, Labels
 
 if TYPE_CHECKING:
+    from os import PathLike
+
     from ._graph import Hypergraph
 
 _MOST_ROWS = 40
@@ -37,6 +39,19 @@ class Pattern:
         pattern = object.__new__(cls)
         pattern._native = native
         return pattern
+
+    @classmethod
+    def load(cls, path_or_text: str | PathLike[str]) -> Pattern:
+        """Reads text such as "pdag { a -> b; b -- c }", or a file of it."""
+        return cls._of(_core.to_pattern(path_or_text))
+
+    def to_text(self) -> str:
+        """The text that `load` reads."""
+        return _core.pattern_text(self._native)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes that text, which `hyperdo effect` reads too."""
+        _core.save_pattern(self._native, path)
 
     @property
     def vertices(self) -> list[str]:

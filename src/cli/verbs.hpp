@@ -24,6 +24,7 @@ void equivalent(Arguments& arguments);
 void fit(Arguments& arguments);
 void predict(Arguments& arguments);
 void identify(Arguments& arguments);
+void effect(Arguments& arguments);
 void convert(Arguments& arguments);
 void counterfactual(Arguments& arguments);
 
@@ -41,6 +42,7 @@ inline constexpr std::array kVerbs{
          counterfactual},
     Verb{"identify", "Say whether observed data determine an effect, and by what formula",
          identify},
+    Verb{"effect", "Compare an outcome under two interventions, from a model or from data", effect},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

@@ -7,7 +7,7 @@
 
 #include "graph/statements.hpp"
 #include "graph/structure_scanner.hpp"
-#include "hyperdo/graph/structure.hpp"
+#include "hyperdo/graph/pattern_text.hpp"
 
 namespace hyperdo {
 namespace {
@@ -27,9 +27,13 @@ std::string in_lower_case(std::string_view word) {
 /// Reads structure text, or dagitty's, which shares its chains and groups.
 class StructureReader {
  public:
-  explicit StructureReader(const StructureScanner& scanner) : in_(scanner) {}
+  StructureReader(const StructureScanner& scanner, bool takes_patterns)
+      : in_(scanner), takes_patterns_(takes_patterns) {}
 
-  Statements read() && {
+  /// Whether the lines that were read are edges of unknown direction.
+  bool is_pattern() const { return takes_patterns_ && dagitty_type_ == "pdag"; }
+
+  Statements read() {
     while (in_.at_break()) in_.advance();
     if (take_dagitty_header()) {
       while (!in_.take("}")) dagitty_statement();
@@ -175,7 +179,7 @@ class StructureReader {
   }
 
   void join(const Group& left, std::string_view sign, const Group& right) {
-    if (sign == "--" && !dagitty_type_.empty() && dagitty_type_ != "graph") {
+    if (sign == "--" && !dagitty_type_.empty() && dagitty_type_ != "graph" && !is_pattern()) {
       in_.fail(sign,
                fmt::format("in a {0}, -- is an edge of unknown direction; direct it or, for mutual "
                            "influence, write the structure without '{0} {{ }}'",
@@ -270,23 +274,41 @@ class StructureReader {
   }
 
   StructureScanner in_;
+  bool takes_patterns_;
   Statements said_{};
   std::string dagitty_type_;  // Empty in structure text.
   std::size_t item_count_ = 0;
 };
 
-}  // namespace
-
-Structure parse_structure(std::string_view text, std::string_view source,
-                          const Progress& progress) {
-  Statements statements = StructureReader(StructureScanner(text, source, progress)).read();
+StructureOrPattern parse_graph_text(std::string_view text, std::string_view source,
+                                    const Progress& progress, bool takes_patterns) {
+  StructureReader reader(StructureScanner(text, source, progress), takes_patterns);
+  Statements said = reader.read();
   try {
-    Structure structure(std::move(statements));
+    if (reader.is_pattern() && said.hidden.empty() && said.confounded.empty()) {
+      return Pattern(std::move(said.vertices), std::move(said.arrows), std::move(said.lines));
+    }
+    if (reader.is_pattern() && !said.lines.empty()) {
+      throw InputError("a pattern has no hidden causes; remove them, or direct every edge");
+    }
+    Structure structure(std::move(said));
     check_noisy_vertices(structure);
     return structure;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", source, error.what()));
   }
+}
+
+}  // namespace
+
+Structure parse_structure(std::string_view text, std::string_view source,
+                          const Progress& progress) {
+  return std::get<Structure>(parse_graph_text(text, source, progress, false));
+}
+
+StructureOrPattern parse_structure_or_pattern(std::string_view text, std::string_view source,
+                                              const Progress& progress) {
+  return parse_graph_text(text, source, progress, true);
 }
 
 }  // namespace hyperdo

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "graph/structure_scanner.hpp"
-#include "hyperdo/graph/structure.hpp"
+#include "hyperdo/graph/pattern_text.hpp"
 
 namespace hyperdo {
 namespace {
@@ -120,6 +120,20 @@ std::string format_name(std::string_view name) {
 
 std::string format_structure(const Structure& structure) {
   return StructureWriter(structure.statements()).write();
+}
+
+std::string format_pattern(const Pattern& pattern) {
+  const Names& names = pattern.names();
+  std::string text = "pdag {\n";
+  for (const std::string& name : names.all()) text += fmt::format("  {}\n", format_name(name));
+  for (const auto& [edges, sign] :
+       {std::pair(pattern.arrows(), "->"), {pattern.undirected(), "--"}}) {
+    for (const auto [first, second] : edges) {
+      text +=
+          fmt::format("  {} {} {}\n", format_name(names[first]), sign, format_name(names[second]));
+    }
+  }
+  return text + '}';
 }
 
 }  // namespace hyperdo

@@ -20,11 +20,26 @@ bool names_a_file(std::string_view text) {
   return text.size() < kLongestPath && std::filesystem::exists(text, ignored);
 }
 
-Structure parse_nonempty(std::string_view text, std::string_view source, const Progress& progress) {
-  Structure structure = parse_structure(text, source, progress);
-  if (structure.names().size() > 0) return structure;
+void require_a_vertex(const Names& names, std::string_view source) {
+  if (names.size() > 0) return;
   throw InputError(
       fmt::format("{}: there is no vertex; write statements such as 'a -> b'", source));
+}
+
+Structure parse_nonempty(std::string_view text, std::string_view source, const Progress& progress) {
+  Structure structure = parse_structure(text, source, progress);
+  require_a_vertex(structure.names(), source);
+  return structure;
+}
+
+void save_graph_text(const std::string& text, const std::filesystem::path& path,
+                     const Progress& progress) {
+  if (has_model_extension(path)) {
+    throw InputError(as_utf8(
+        fmt::format("{} names a model file, but a structure has no numbers; end the name in .txt",
+                    path.string())));
+  }
+  write_file(path, text + '\n', ends_in_gz(path), progress);
 }
 
 }  // namespace
@@ -63,12 +78,25 @@ Structure load_structure_file(const std::filesystem::path& path, const Progress&
 
 void save_structure(const Structure& structure, const std::filesystem::path& path,
                     const Progress& progress) {
-  if (has_model_extension(path)) {
-    throw InputError(as_utf8(
-        fmt::format("{} names a model file, but a structure has no numbers; end the name in .txt",
-                    path.string())));
+  save_graph_text(format_structure(structure), path, progress);
+}
+
+StructureOrPattern load_structure_or_pattern(std::string_view path_or_text,
+                                             const Progress& progress) {
+  const bool is_text = is_structure_text(path_or_text);
+  if (!is_text && (!names_a_file(path_or_text) || has_model_extension(path_or_text))) {
+    return load_structure(path_or_text, progress);
   }
-  write_file(path, format_structure(structure) + '\n', ends_in_gz(path), progress);
+  const std::string source = is_text ? "<text>" : as_utf8(path_or_text);
+  StructureOrPattern graph = parse_structure_or_pattern(
+      is_text ? std::string(path_or_text) : read_file(path_or_text, progress), source, progress);
+  std::visit([&](const auto& found) { require_a_vertex(found.names(), source); }, graph);
+  return graph;
+}
+
+void save_pattern(const Pattern& pattern, const std::filesystem::path& path,
+                  const Progress& progress) {
+  save_graph_text(format_pattern(pattern), path, progress);
 }
 
 }  // namespace hyperdo

@@ -45,6 +45,7 @@ NB_MODULE(_core, module) {
   bind_counterfactuals(module);
   bind_drawing(module);
   bind_fit(module);
+  bind_effect(module);
 }
 
 }  // namespace hyperdo::python

@@ -70,6 +70,8 @@ def test_the_court(shared, issue):
         joint = model.query(justices, do={issue: state}, joint=True).to_array().ravel()
         votes = np.bincount(liberal_votes, joint)
         assert votes == pytest.approx(expected[f"p_do{state}"].to_numpy(), abs=1e-5)
+        counted = model.score_distribution({tuple(justices): 1}, do={issue: state})
+        assert counted == pytest.approx(votes, abs=1e-12)
 
 
 @pytest.mark.parametrize("table", ["cad1", "cad2_missing"])

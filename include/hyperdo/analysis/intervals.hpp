@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hyperdo/infer/engine.hpp"
@@ -24,6 +25,15 @@ using Statistic = std::function<std::vector<double>(const Engine&, const QueryOp
 /// few for this level, and NoAnswerError if some resample has no answer.
 Intervals bootstrap_intervals(const Model& model, const Statistic& statistic, double level = 0.95,
                               const QueryOptions& options = {});
+
+/// The parts of `bootstrap_intervals`, for a statistic that may be undefined in some resamples.
+/// The first two throw InputError for a level that is not between 0 and 1.
+double fewest_resamples(double level);
+void require_resamples(std::size_t count, double level);
+std::vector<std::vector<double>> resampled_values(const Model& model, const Statistic& statistic,
+                                                  const QueryOptions& options = {});
+/// `values` has no NaN.
+std::pair<double, double> percentile_interval(std::vector<double> values, double level);
 
 /// A component whose parents, or a member's neighbours, can take values for which the fit had no
 /// data.

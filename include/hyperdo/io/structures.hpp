@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "hyperdo/core/progress.hpp"
-#include "hyperdo/graph/structure.hpp"
+#include "hyperdo/graph/pattern_text.hpp"
 
 namespace hyperdo {
 
@@ -25,5 +25,13 @@ Structure load_structure_file(const std::filesystem::path& path, const Progress&
 /// Writes structure text, whole or not at all. Throws InputError for the name of a model file.
 void save_structure(const Structure& structure, const std::filesystem::path& path,
                     const Progress& progress = {});
+
+/// `load_structure`, for text or a file that may hold a pattern instead.
+StructureOrPattern load_structure_or_pattern(std::string_view path_or_text,
+                                             const Progress& progress = {});
+
+/// `save_structure` for a pattern.
+void save_pattern(const Pattern& pattern, const std::filesystem::path& path,
+                  const Progress& progress = {});
 
 }  // namespace hyperdo

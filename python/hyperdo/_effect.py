@@ -1,0 +1,121 @@
+"""How big an effect is, from a model or from data."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from . import _core
+from ._answers import ROWS_SHOWN
+from ._data import Data, to_source
+from ._effect_result import Effect, effect_of
+from ._labels import Label, Labels, Outcome, Policy, Settings, Shifts
+
+if TYPE_CHECKING:
+    from os import PathLike
+    from typing import TypedDict, Unpack
+
+    from ._model import Likelihoods
+    from ._pattern import Pattern
+    from ._structure_base import StructureLike
+
+    class ArmKeywords(TypedDict, total=False):
+        do: Settings | None
+        shift: Shifts | None
+        policy: Policy | None
+        given: Settings | None
+        likelihood: Likelihoods | None
+        memory_limit: float | None
+
+    class EffectKeywords(ArmKeywords, total=False):
+        versus: Settings | None
+        versus_shift: Shifts | None
+        versus_policy: Policy | None
+        distribution: bool
+        interval: float | None
+
+
+class _Asked(NamedTuple):
+    """The question, as the extension reads it."""
+
+    outcome: Outcome
+    treatment: Labels | Settings = None
+    do: Settings | None = None
+    shift: Shifts | None = None
+    policy: Policy | None = None
+    versus: Settings | None = None
+    versus_shift: Shifts | None = None
+    versus_policy: Policy | None = None
+    given: Settings | None = None
+    likelihood: Likelihoods | None = None
+    distribution: bool = False
+    interval: float | None = None
+    memory_limit: float | None = None
+
+
+class EffectMethods:
+    """`Model`'s methods about an outcome."""
+
+    __slots__ = ()
+    _native: _core.Model
+
+    def effect(
+        self,
+        outcome: Outcome,
+        treatment: Labels | Settings = None,
+        *,
+        pattern: Pattern | str | PathLike[str] | None = None,
+        **keywords: Unpack[EffectKeywords],
+    ) -> Effect:
+        """The outcome's expectation under two interventions, beside the observed association.
+
+        `outcome` is a state's probability, `{"y": "yes"}`, or a count: `{"a": 1, "b": 1}`,
+        `{("a", "b"): 1}` or `{"all": 1}`.
+
+        `treatment="x"` compares x's second state with its first, and `{"x": "open"}` that one with
+        the other. In general the treated arm is `do`, `shift` and `policy`, as in `query`, and the
+        baseline is `versus`, `versus_shift` and `versus_policy`; by default nothing is done there.
+        `given` and `likelihood` choose a subgroup. `distribution=True` adds that of the count.
+
+        A model that was fitted with `bootstrap` gives intervals, at the level `interval` (0.95).
+        With a `pattern`, such as `model.graph.cpdag()`, the answer covers all of its DAGs.
+        """
+        asked = _Asked(outcome, treatment, **keywords)
+        return effect_of(*_core.effect_in_model(self._native, pattern, asked, ROWS_SHOWN))
+
+    def score_distribution(self, outcome: Outcome, **keywords: Unpack[ArmKeywords]) -> list[float]:
+        """Item k is the probability that exactly k of the outcome's events occur.
+
+        It takes `query`'s `do`, `shift`, `policy`, `given`, `likelihood` and `memory_limit`.
+        """
+        return _core.score_distribution(self._native, _Asked(outcome, **keywords))
+
+
+def effect(
+    structure: StructureLike | Pattern,
+    data: Data,
+    outcome: Outcome,
+    treatment: Labels | Settings = None,
+    *,
+    prior: float = 1,
+    max_order: int | None = None,
+    weight: Label = None,
+    intervened: Label = None,
+    bootstrap: int = 1000,
+    seed: int = 0,
+    separator: str | None = None,
+    encoding: str | None = None,
+    missing: Labels = (),
+    **keywords: Unpack[EffectKeywords],
+) -> Effect:
+    """`Model.effect` from a structure or a pattern and a table, which is read as `fit` reads it.
+
+    With `<->` or hidden variables, the formula that identifies the effect is evaluated on the data;
+    NoAnswerError says why if there is none. For a pattern, the answer covers all of its DAGs.
+    """
+    from ._cluster import Settings as FitSettings
+
+    source = to_source(data, separator=separator, encoding=encoding, missing=missing)
+    settings = FitSettings(prior, max_order, weight, intervened, bootstrap=bootstrap, seed=seed)
+    asked = _Asked(outcome, treatment, **keywords)
+    options = _core.FitOptions(*settings)
+    return effect_of(*_core.effect_in_data(structure, source, options, asked, ROWS_SHOWN))

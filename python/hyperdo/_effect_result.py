@@ -1,0 +1,123 @@
+"""What `effect` returns."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ._answers import DataGap, Interval
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Contrast(NamedTuple):
+    """An expectation in two arms. A measure is None if it is undefined or infinite."""
+
+    treated: float | None
+    baseline: float | None
+    difference: float | None
+    ratio: float | None
+    odds_ratio: float | None
+
+
+class Orientation(NamedTuple):
+    """The effect in those DAGs of a pattern that have these `arrows` at the treatment."""
+
+    arrows: list[tuple[str, str]]
+    effect: Contrast
+    interval: Interval | None
+    distribution: dict[str, list[float]] | None
+
+
+@dataclass(frozen=True)
+class Effect:
+    """An outcome's expectation under the two interventions in `arms`, and how they compare.
+
+    The ends of `interval` are `Contrast`s. `observed` is the same contrast if the states are merely
+    seen. `distribution["treated"][k]` is the probability of a count of k, if that was asked for.
+
+    If a pattern's DAGs disagree, `determined` is false and the five measures are None: see the
+    lower and upper `range`, and the `orientations`.
+    """
+
+    treated: float | None
+    baseline: float | None
+    difference: float | None
+    ratio: float | None
+    odds_ratio: float | None
+    interval: Interval | None
+    observed: Contrast | None
+    observed_interval: Interval | None
+    distribution: dict[str, list[float]] | None
+    determined: bool
+    range: tuple[Contrast, Contrast]
+    orientations: list[Orientation]
+    outcome: str
+    arms: list[str]
+    formulas: list[str]
+    data_gaps: list[DataGap] | None
+    notes: list[str]
+    _text: str = field(compare=False)
+    _html: str = field(compare=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each measure or, if the effect is undetermined, for each orientation."""
+        import pandas as pd
+
+        if not self.determined:
+            index = ["; ".join(map(" -> ".join, each.arrows)) for each in self.orientations]
+            return pd.DataFrame([each.effect for each in self.orientations], index, dtype=float)
+        columns: dict[str, Any] = {"causal": [getattr(self, name) for name in Contrast._fields]}
+        if self.interval:
+            columns |= {"lower": self.interval.lower, "upper": self.interval.upper}
+        if self.observed:
+            columns["observed"] = self.observed
+        return pd.DataFrame(columns, list(Contrast._fields), dtype=float)
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
+def _contrast(numbers: dict[str, Any]) -> Contrast:
+    return Contrast(*(numbers[name] for name in Contrast._fields))
+
+
+def _ends(ends: dict[str, Any]) -> tuple[Contrast, Contrast]:
+    return _contrast(ends["lower"]), _contrast(ends["upper"])
+
+
+def effect_of(document: str, text: str, html: str) -> Effect:
+    report = json.loads(document)
+    level, resamples = report.pop("level"), report.pop("resamples")
+
+    def interval(measured: dict[str, Any] | None) -> Interval | None:
+        ends = measured and measured["interval"]
+        return Interval(level, resamples, *_ends(ends)) if ends else None
+
+    gaps = report["data_gaps"]
+    report |= {
+        "interval": interval(report),
+        "observed": report["observed"] and _contrast(report["observed"]),
+        "observed_interval": interval(report["observed"]),
+        "range": _ends(report["range"]),
+        "orientations": [
+            Orientation(
+                [(a, b) for a, b in each["arrows"]],
+                _contrast(each),
+                interval(each),
+                each["distribution"],
+            )
+            for each in report["orientations"]
+        ],
+        "data_gaps": gaps
+        and [
+            DataGap(tuple(gap["variables"]), gap["probability"], gap["example"], None)
+            for gap in gaps
+        ],
+    }
+    return Effect(**report, _text=text, _html=html)

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/effect_parts.hpp"
+#include "hyperdo/analysis/estimate.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/conditions.hpp"
+#include "learn/regimes.hpp"
+
+namespace hyperdo {
+namespace {
+
+MeasuredContrast measured_from(const SampleMean& treated, const SampleMean& baseline,
+                               const EffectReport& report) {
+  const auto between = [&](double first, double second) {
+    return contrast(report.experiment.outcome, {first, 1 - first}, {second, 1 - second});
+  };
+  MeasuredContrast measured{between(treated.value, baseline.value)};
+  if (report.resamples == 0) return measured;
+  std::vector<Contrast> resampled(report.resamples);
+  std::ranges::transform(treated.replicates, baseline.replicates, resampled.begin(), between);
+  measured.interval = percentile_range(resampled, report.level);
+  return measured;
+}
+
+/// What keeps a formula from answering, if anything does.
+std::string_view beyond_formulas(const Study& study, const Experiment& experiment,
+                                 const EffectOptions& options) {
+  if (changes_mechanisms(experiment.treated) || changes_mechanisms(experiment.baseline)) {
+    return "a shift or a policy";
+  }
+  if (!experiment.likelihoods.empty()) return "uncertain evidence";
+  if (study.fit.intervened) return "a column of interventions";
+  return options.distribution ? "a score's distribution" : "";
+}
+
+EffectReport report_by_formula(const Study& study, const Structure& structure,
+                               const Experiment& experiment, const EffectOptions& options) {
+  EffectReport report = start_report(study.labels, experiment, options, study.fit.bootstrap);
+  const Progress& progress = options.query.progress;
+  const std::array arms{experiment.treated.intervention, experiment.baseline.intervention};
+  Estimates found = estimate_arms(read_sample(structure, source_of(study.counts), {}, progress),
+                                  experiment.outcome, arms, experiment.given,
+                                  {report.resamples, study.fit.seed, progress});
+  const auto& [treated, treated_seen] = found.arms[0];
+  const auto& [baseline, baseline_seen] = found.arms[1];
+  report.effects.push_back({{}, measured_from(treated, baseline, report)});
+  if (treated_seen && baseline_seen)
+    report.observed = measured_from(*treated_seen, *baseline_seen, report);
+  report.formulas = std::move(found.formulas);
+  report.notes = std::move(found.notes);
+  note_affected_subgroup(report, structure.outline());
+  return report;
+}
+
+/// A row that sets one end of an edge tells the edge's direction, and then the pattern's DAGs do
+/// not fit the data equally well.
+void require_directed_where_set(const Pattern& pattern, std::span<const std::string> cells) {
+  const Pattern closed = apply_meek_rules(pattern);
+  for (const std::string& cell : cells) {
+    const std::vector<VertexId> set = intervened_in(cell, pattern.names());
+    for (const auto [first, second] : closed.undirected()) {
+      if (std::ranges::count(set, first) == std::ranges::count(set, second)) continue;
+      throw InputError(fmt::format(
+          "the rows that set {} can tell the direction of {} - {}; direct that edge in the pattern",
+          cell, pattern.names()[first], pattern.names()[second]));
+    }
+  }
+}
+
+}  // namespace
+
+Study read_study(StructureOrPattern graph, const DataSource& data, FitOptions options) {
+  const auto* structure = std::get_if<Structure>(&graph);
+  const Statements said =
+      structure != nullptr ? structure->statements() : Statements{std::get<Pattern>(graph).names()};
+  std::vector<Variable> variables;
+  std::vector<VertexId> observed;
+  Selection selection{.columns = {}, .weight = std::exchange(options.weight, {})};
+  for (VertexId vertex; vertex < said.vertices.size(); ++vertex) {
+    variables.push_back({said.vertices[vertex], {"(hidden)"}});
+    if (std::ranges::count(said.hidden, vertex) > 0) continue;
+    observed.push_back(vertex);
+    selection.columns.push_back({said.vertices[vertex]});
+    if (vertex < said.states.size()) selection.columns.back().states = said.states[vertex];
+  }
+  if (observed.empty()) {
+    throw InputError("no vertex is observed; write statements such as 'a -> b' about the columns");
+  }
+  select_interventions(selection, options.intervened, said.vertices);
+  Dataset counts = read_counts(data, selection, options.progress);
+  options.progress = {};
+  for (std::size_t column = 0; column < observed.size(); ++column) {
+    if (counts.states[column].empty()) {
+      throw InputError(fmt::format("the column '{}' has no values; give some rows that have them",
+                                   counts.names[column]));
+    }
+    variables[observed[column]].states = counts.states[column];
+  }
+  return {std::move(graph), {std::move(variables), {}}, std::move(counts), std::move(options)};
+}
+
+EffectReport report_effect(const Study& study, const Experiment& experiment,
+                           const EffectOptions& options) {
+  FitOptions fitting = study.fit;
+  fitting.progress = options.query.progress;
+  fitting.bootstrap = start_report(study.labels, experiment, options, fitting.bootstrap).resamples;
+  const DataSource source = source_of(study.counts);
+  const auto fit_and_report = [&](const Structure& structure) {
+    return report_effect(Engine(fit(structure, source, fitting)), experiment, options);
+  };
+  if (const auto* pattern = std::get_if<Pattern>(&study.graph)) {
+    if (fitting.intervened) require_directed_where_set(*pattern, study.counts.states.back());
+    if (fitting.max_order) {
+      throw InputError(
+          "with a largest order, a pattern's DAGs do not fit equally well; leave it out");
+    }
+    return report_on_pattern(*pattern, study.labels, experiment, fitting.progress, fit_and_report);
+  }
+  const auto& structure = std::get<Structure>(study.graph);
+  const Statements& said = structure.statements();
+  if (said.hidden.empty() && said.confounded.empty()) return fit_and_report(structure);
+  const std::string_view obstacle = beyond_formulas(study, experiment, options);
+  if (obstacle.empty()) return report_by_formula(study, structure, experiment, options);
+  if (said.confounded.empty()) return fit_and_report(structure);
+  throw InputError(fmt::format(
+      "with '<->', an effect comes from a formula, and that does not take {0}. Leave it out, or "
+      "name "
+      "the hidden cause and its states: 'hidden u; u: a, b; u -> {1}; u -> {2}'",
+      obstacle, said.vertices[said.confounded[0].first], said.vertices[said.confounded[0].second]));
+}
+
+}  // namespace hyperdo

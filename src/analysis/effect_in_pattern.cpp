@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/effect_parts.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/graph/equivalence_class.hpp"
+#include "hyperdo/graph/local_orientations.hpp"
+#include "hyperdo/graph/redirection.hpp"
+#include "hyperdo/model/fit_record.hpp"
+
+namespace hyperdo {
+namespace {
+
+/// Otherwise the policy could make a cycle in a DAG that is never looked at.
+void require_policy_reads_earlier(const Pattern& pattern, std::span<const Potential> policy) {
+  if (policy.empty()) return;
+  const Pattern closed = apply_meek_rules(pattern);
+  for (const Potential& potential : policy) {
+    for (const VertexId read : potential.tail) {
+      for (const VertexId governed : potential.head) {
+        if (!may_descend(closed, governed, read)) continue;
+        throw InputError(fmt::format(
+            "the policy for '{0}' reads '{1}', which '{0}' may affect in this pattern; direct the "
+            "edges between them, or read another variable",
+            pattern.names()[governed], pattern.names()[read]));
+      }
+    }
+  }
+}
+
+/// `tolerance` is a share of the larger number.
+bool effects_agree(const PossibleEffect& first, const PossibleEffect& second, double tolerance) {
+  const auto near = [&](double a, double b) {
+    return std::abs(a - b) <= tolerance * std::max(a, b);
+  };
+  return near(first.contrast.value.treated, second.contrast.value.treated) &&
+         near(first.contrast.value.baseline, second.contrast.value.baseline) &&
+         std::ranges::equal(first.distributions[0], second.distributions[0], near) &&
+         std::ranges::equal(first.distributions[1], second.distributions[1], near);
+}
+
+/// Equivalent DAGs' fits differ by rounding or, under EM, by where it stopped.
+double agreement_tolerance(const Model& model) {
+  return model.fit_record() != nullptr && model.fit_record()->em_iterations > 0 ? 1e-4 : 1e-9;
+}
+
+/// The same pattern with its vertices numbered as the model's variables.
+Pattern renumbered_for(const Model& model, const Pattern& pattern) {
+  for (const std::string& name : pattern.names().all()) model.id(name);
+  for (const std::string& name : model.graph().names().all()) {
+    if (pattern.names().find(name)) continue;
+    throw InputError(fmt::format("the pattern lacks the model's variable '{}'; add it", name));
+  }
+  const auto renumbered = [&](std::span<const Edge> edges) {
+    std::vector<Edge> result;
+    for (const auto [first, second] : edges) {
+      result.push_back({model.id(pattern.names()[first]), model.id(pattern.names()[second])});
+    }
+    return result;
+  };
+  return {model.graph().names(), renumbered(pattern.arrows()), renumbered(pattern.undirected())};
+}
+
+std::vector<VertexId> variables_asked_about(const Experiment& experiment) {
+  std::vector<VertexId> asked = outcome_variables(experiment.outcome);
+  for (const Conditions& arm : experiment.arms()) {
+    for (const Setting& setting : arm.given) asked.push_back(setting.variable);
+    for (const Likelihood& likelihood : arm.likelihoods) asked.push_back(likelihood.variable);
+    for (const Potential& rule : arm.policy)
+      asked.insert(asked.end(), rule.tail.begin(), rule.tail.end());
+  }
+  return asked;
+}
+
+/// The engine's distribution, factorised by the part of `dag` that is anterior to `asked`. Parents
+/// that never occur get a row of zeros, so an intervention that leads there has no answer.
+Engine factorised_by(const Hypergraph& dag, std::span<const VertexId> asked, const Engine& engine,
+                     const QueryOptions& options) {
+  const Components anterior = anterior_components(dag, asked, flags_of(dag, {}));
+  std::vector<Potential> potentials;
+  for (const VertexId variable : anterior.members.values()) {
+    const std::vector<VertexId> parents = dag.parents(dag.component_of(variable));
+    std::vector<VertexId> family = parents;
+    family.push_back(variable);
+    potentials.push_back({parents, {variable}, engine.joint(family, {}, options).probabilities});
+  }
+  return Engine({variables_of(engine.model()), std::move(potentials)});
+}
+
+}  // namespace
+
+EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
+                               const Experiment& experiment, const Progress& progress,
+                               const std::function<EffectReport(const Structure& dag)>& report_on) {
+  require_policy_reads_earlier(pattern, experiment.treated.policy);
+  require_policy_reads_earlier(pattern, experiment.baseline.policy);
+  auto orientations = local_orientations(pattern, treated_variables(experiment), progress);
+  Reporter reporter(progress, "trying each orientation");
+  EffectReport joined{labels, experiment};
+  for (auto& [arrows, dag] : orientations) {
+    reporter.report(static_cast<double>(joined.effects.size()) /
+                    static_cast<double>(orientations.size()));
+    EffectReport one = report_on(Structure(Statements{pattern.names(), std::move(dag)}));
+    one.effects[0].orientation = std::move(arrows);
+    if (joined.effects.empty()) {
+      joined = std::move(one);
+      continue;
+    }
+    joined.is_determined &=
+        effects_agree(joined.effects[0], one.effects[0], agreement_tolerance(one.labels));
+    joined.effects.push_back(std::move(one.effects[0]));
+    merge_gaps(joined.gaps, one.gaps);
+    for (std::string& note : one.notes) {
+      if (std::ranges::count(joined.notes, note) == 0) joined.notes.push_back(std::move(note));
+    }
+  }
+  return joined;
+}
+
+EffectReport report_effect(const Engine& engine, const Pattern& pattern,
+                           const Experiment& experiment, const EffectOptions& options) {
+  const Model& model = engine.model();
+  const FitRecord* record = model.fit_record();
+  if (record != nullptr && !record->hidden.empty()) {
+    throw InputError(
+        fmt::format("a pattern has no hidden variables, and this model's fit hid {}; give the data",
+                    listed(model.graph().names(), record->hidden)));
+  }
+  const std::vector<VertexId> asked = variables_asked_about(experiment);
+  engine.marginals({}, {.given = experiment.given, .likelihoods = experiment.likelihoods},
+                   options.query);
+  const auto report_on = [&](const Structure& dag) {
+    const auto reading = [&](const Engine& fitted, const QueryOptions& own) {
+      return factorised_by(dag.outline(), asked, fitted, own);
+    };
+    try {
+      return report_on_model(engine, experiment, options, reading);
+    } catch (const NoAnswerError&) {
+      throw NoAnswerError(
+          "in one of the pattern's DAGs, the effect depends on states that never occur together in "
+          "the "
+          "model or a resample, so it is not determined; a fit with a prior avoids that");
+    }
+  };
+  EffectReport report = report_on_pattern(renumbered_for(model, pattern), model, experiment,
+                                          options.query.progress, report_on);
+  if (record != nullptr) {
+    report.notes.emplace_back(
+        "Gaps in the data were not looked for; to check, give the data instead of the model");
+  }
+  return report;
+}
+
+Pattern required_cpdag(const Structure& structure, const Progress& progress) {
+  if (std::optional<Pattern> pattern = cpdag(structure, progress)) return std::move(*pattern);
+  throw NoAnswerError("no DAG is Markov equivalent to this structure, so it has no CPDAG");
+}
+
+}  // namespace hyperdo

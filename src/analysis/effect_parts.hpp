@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "hyperdo/analysis/effect_report.hpp"
+
+/// What the reports on a model, on a pattern and on data share.
+namespace hyperdo {
+
+/// A report without numbers. It has the resamples if they are enough for the level. Throws
+/// InputError for a bad experiment, and for too few resamples at a level that was asked for.
+EffectReport start_report(const Model& labels, const Experiment& experiment,
+                          const EffectOptions& options, std::size_t resamples);
+
+ContrastRange percentile_range(std::span<const Contrast> resampled, double level);
+
+/// Adds a note if the treatment can change who is in the subgroup.
+void note_affected_subgroup(EffectReport& report, const Hypergraph& graph);
+
+/// Gives the model to intervene on, from a fitted one or one of its resamples.
+using CausalReading = std::function<Engine(const Engine&, const QueryOptions&)>;
+
+/// `report_effect` for a model. With a reading, gaps in the data are not looked for.
+EffectReport report_on_model(const Engine& engine, const Experiment& experiment,
+                             const EffectOptions& options, const CausalReading& reading = {});
+
+/// Joins the reports on one DAG for each local orientation.
+EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
+                               const Experiment& experiment, const Progress& progress,
+                               const std::function<EffectReport(const Structure& dag)>& report_on);
+
+/// Adds the gaps that are not there yet.
+void merge_gaps(Gaps& gaps, const Gaps& more);
+
+}  // namespace hyperdo

@@ -1,0 +1,103 @@
+#include "hyperdo/causal/effect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/soft_intervention.hpp"
+
+namespace hyperdo {
+
+std::array<Conditions, 2> Experiment::arms() const {
+  std::array both{treated, baseline};
+  for (Conditions& arm : both) {
+    arm.given.insert(arm.given.end(), given.begin(), given.end());
+    arm.likelihoods.insert(arm.likelihoods.end(), likelihoods.begin(), likelihoods.end());
+  }
+  return both;
+}
+
+Experiment Experiment::merely_seen() const {
+  Experiment seen = *this;
+  for (Conditions* arm : {&seen.treated, &seen.baseline}) {
+    arm->given.insert(arm->given.end(), arm->intervention.begin(), arm->intervention.end());
+    arm->intervention.clear();
+  }
+  return seen;
+}
+
+void add_treatment(Experiment& experiment, const Model& model, VertexId variable,
+                   std::optional<StateId> state) {
+  require_known(model, variable);
+  std::vector<Setting>& baseline = experiment.baseline.intervention;
+  const auto versus = std::ranges::find(baseline, variable, &Setting::variable);
+  if (model.state_count(variable) != 2 && !(state && versus != baseline.end())) {
+    throw InputError(fmt::format(
+        "the treatment '{}' has the states {}, not two; choose one with do and another with versus",
+        model.name(variable), listed(model.states(variable))));
+  }
+  if (!state) state = StateId(versus == baseline.end() ? 1 : 1 - versus->state);
+  experiment.treated.intervention.push_back({variable, *state});
+  if (versus == baseline.end()) baseline.push_back({variable, StateId(1 - *state)});
+}
+
+std::vector<VertexId> treated_variables(const Experiment& experiment) {
+  std::vector<Setting> changes;
+  for (const Conditions* arm : {&experiment.treated, &experiment.baseline}) {
+    changes.insert(changes.end(), arm->intervention.begin(), arm->intervention.end());
+    for (const Shift& shift : arm->shifts) changes.push_back(shift.setting);
+    for (const VertexId governed : governed_by(arm->policy)) changes.push_back({governed, {}});
+  }
+  return outcome_variables(changes);
+}
+
+Expectation expectation(const Engine& engine, const Outcome& outcome, const Conditions& conditions,
+                        const QueryOptions& options) {
+  check_outcome(engine.model(), outcome);
+  const std::vector<VertexId> variables = outcome_variables(outcome);
+  Marginals answer = engine.marginals(variables, conditions, options);
+  Expectation result;
+  for (const auto& [variable, state] : outcome) {
+    const auto position = std::lower_bound(variables.begin(), variables.end(), variable);
+    result.mean +=
+        std::exchange(answer.probabilities[answer.starts[position - variables.begin()] + state], 0);
+  }
+  for (const double rest : answer.probabilities) result.complement += rest;
+  return result;
+}
+
+Contrast contrast(const Outcome& outcome, Expectation treated, Expectation baseline) {
+  constexpr double kRounding = 1e-14;
+  Contrast result{treated.mean, baseline.mean, treated.mean - baseline.mean,
+                  treated.mean / baseline.mean};
+  // Two plans can round one number differently, which is no effect.
+  if (std::abs(result.difference) <= kRounding * treated.mean) result.difference = 0;
+  if (std::ranges::count(outcome, outcome.front().variable, &Setting::variable) ==
+      std::ssize(outcome)) {
+    result.odds_ratio = result.ratio * (baseline.complement / treated.complement);
+  }
+  return result;
+}
+
+Contrast effect(const Engine& engine, const Experiment& experiment, const QueryOptions& options) {
+  const auto [treated, baseline] = experiment.arms();
+  const Expectation first = expectation(engine, experiment.outcome, treated, options);
+  return contrast(experiment.outcome, first,
+                  expectation(engine, experiment.outcome, baseline, options));
+}
+
+std::optional<Contrast> association(const Engine& engine, const Experiment& experiment,
+                                    const QueryOptions& options) {
+  if (changes_mechanisms(experiment.treated) || changes_mechanisms(experiment.baseline))
+    return std::nullopt;
+  try {
+    return effect(engine, experiment.merely_seen(), options);
+  } catch (const NoAnswerError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,129 @@
+#include "hyperdo/view/effect.hpp"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <tuple>
+#include <utility>
+
+#include "hyperdo/causal/score.hpp"
+#include "hyperdo/io/structures.hpp"
+#include "python/bindings.hpp"
+#include "python/bound_model.hpp"
+#include "python/data.hpp"
+#include "python/interventions.hpp"
+#include "python/queries.hpp"
+#include "python/structures.hpp"
+#include "python/work.hpp"
+
+namespace hyperdo::python {
+namespace {
+
+/// A report as JSON, text and HTML.
+using EffectViews = std::tuple<std::string, std::string, std::string>;
+
+StructureOrPattern to_structure_or_pattern(nb::handle value) {
+  const nb::object native = nb::getattr(value, "_native", value);
+  if (nb::isinstance<Pattern>(native)) return nb::cast<Pattern>(native);
+  if (!nb::isinstance<nb::str>(value) && !nb::hasattr(value, "__fspath__"))
+    return to_structure(value);
+  const std::string text = nb::isinstance<nb::str>(value) ? std::string(to_text(value, "structure"))
+                                                          : to_path(value).native();
+  return without_gil(
+      [&](const Progress& progress) { return load_structure_or_pattern(text, progress); });
+}
+
+Pattern to_pattern(nb::handle value) {
+  StructureOrPattern graph = to_structure_or_pattern(value);
+  if (auto* pattern = std::get_if<Pattern>(&graph)) return std::move(*pattern);
+  refuse("pattern", "a Pattern, such as graph.cpdag(), or text such as 'pdag { a -- b }'", value);
+}
+
+/// `asked` has the keywords of `Model.effect` as its attributes.
+Experiment to_experiment(const Model& model, nb::handle asked) {
+  const auto part = [&](const char* name) { return nb::getattr(asked, name); };
+  Experiment experiment{to_outcome(model, part("outcome")),
+                        to_conditions(model, part("given"), part("do"), part("likelihood"),
+                                      part("shift"), part("policy")),
+                        {.intervention = to_settings(model, part("versus"), "versus"),
+                         .shifts = to_shifts(model, part("versus_shift")),
+                         .policy = to_policy(model, part("versus_policy"))}};
+  experiment.given.swap(experiment.treated.given);
+  experiment.likelihoods.swap(experiment.treated.likelihoods);
+  const nb::object treatment = part("treatment");
+  if (is_mapping(treatment)) {
+    for (const auto& [variable, state] : to_settings(model, treatment, "treatment")) {
+      add_treatment(experiment, model, variable, state);
+    }
+  } else {
+    for (const VertexId variable : to_vertices(model.graph(), treatment, "treatment")) {
+      add_treatment(experiment, model, variable);
+    }
+  }
+  return experiment;
+}
+
+/// `report(experiment, options)` is called without the GIL.
+template <class Report>
+EffectViews effect_views(const Model& labels, nb::handle asked, std::size_t rows_shown,
+                         Report report) {
+  const Experiment experiment = to_experiment(labels, asked);
+  EffectOptions options{
+      .distribution = static_cast<bool>(nb::bool_(nb::getattr(asked, "distribution"))),
+      .query = {to_memory_limit(nb::getattr(asked, "memory_limit"))}};
+  if (const nb::object level = nb::getattr(asked, "interval"); !level.is_none()) {
+    options.level = level.is(Py_True) ? AnswerIntervals().level : to_number(level, "interval");
+  }
+  return without_gil([&](const Progress& progress) {
+    options.query.progress = progress;
+    const EffectReport found = report(experiment, options);
+    return std::tuple(to_json(found), hyperdo::to_text(found, rows_shown),
+                      to_html(found, rows_shown));
+  });
+}
+
+EffectViews effect_in_model(const BoundModel& bound, nb::handle pattern, nb::handle asked,
+                            std::size_t rows_shown) {
+  const Engine& engine = bound.engine();
+  const auto over = pattern.is_none() ? std::nullopt : std::optional(to_pattern(pattern));
+  return effect_views(bound.model(), asked, rows_shown, [&](const auto&... question) {
+    return over ? report_effect(engine, *over, question...) : report_effect(engine, question...);
+  });
+}
+
+EffectViews effect_in_data(nb::handle structure, const BoundSource& data, FitOptions options,
+                           nb::handle asked, std::size_t rows_shown) {
+  StructureOrPattern graph = to_structure_or_pattern(structure);
+  const Study study = without_gil([&](const Progress& progress) {
+    options.progress = progress;
+    return read_study(std::move(graph), data.source, std::move(options));
+  });
+  return effect_views(study.labels, asked, rows_shown,
+                      [&](const auto&... question) { return report_effect(study, question...); });
+}
+
+std::vector<double> score_in_model(const BoundModel& bound, nb::handle asked) {
+  const Experiment experiment = to_experiment(bound.model(), asked);
+  const double bytes = to_memory_limit(nb::getattr(asked, "memory_limit"));
+  const Engine& engine = bound.engine();
+  return without_gil([&](const Progress& progress) {
+    return score_distribution(engine, experiment.outcome, experiment.arms()[0], {bytes, progress});
+  });
+}
+
+}  // namespace
+
+void bind_effect(nb::module_& module) {
+  module.def("effect_in_model", effect_in_model, nb::arg(), kAny, kAny, nb::arg());
+  module.def("effect_in_data", effect_in_data, kAny, nb::arg(), nb::arg(), kAny, nb::arg());
+  module.def("score_distribution", score_in_model, nb::arg(), kAny);
+  module.def("to_pattern", to_pattern, kAny);
+  module.def("pattern_text", format_pattern);
+  module.def(
+      "save_pattern",
+      [](const Pattern& pattern, nb::handle path) { save_pattern(pattern, to_path(path)); },
+      nb::arg(), kAny);
+}
+
+}  // namespace hyperdo::python

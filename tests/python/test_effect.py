@@ -1,0 +1,165 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hyperdo as hd
+
+STONES = "size -> treatment -> success <- size"
+SUCCESS = {"success": "yes"}
+OPEN = {"treatment": "open"}
+
+
+@pytest.fixture
+def stones(request):
+    return pd.read_csv(request.config.rootpath / "examples/kidney_stones.csv")
+
+
+def exact_counts(model, names, rows=10_000):
+    joint = model.query(list(names), joint=True).to_frame()
+    return joint.assign(count=joint.pop("probability") * rows)
+
+
+def test_the_arms(confounded):
+    effect = confounded.effect({"Y": 1}, "X")
+    assert (effect.treated, effect.baseline, effect.odds_ratio) == pytest.approx((0.6, 0.3, 3.5))
+    assert effect.observed.difference == pytest.approx(0.6)
+    assert effect.to_frame().loc["ratio", "causal"] == pytest.approx(2)
+    assert pickle.loads(pickle.dumps(effect)) == effect
+    assert "<table>" in effect._repr_html_()
+    assert confounded.effect({"Y": True}, {"X": 0}).difference == pytest.approx(-0.3)
+    assert confounded.effect({"Y": 1}, do={"X": 1}).baseline == pytest.approx(0.48)
+    soft = confounded.effect(
+        {"Y": 1}, policy={"X": [3, 1]}, versus_policy={"X": ("Z", {0: 1, 1: 0})}
+    )
+    assert (soft.treated, soft.baseline, soft.observed) == (
+        pytest.approx(0.375),
+        pytest.approx(0.4),
+        None,
+    )
+
+
+def test_a_subgroup_that_the_treatment_changes_is_noted(confounded):
+    assert "can change D" in repr(confounded.effect({"Y": 1}, "X", given={"D": 1}))
+    assert "can change" not in repr(confounded.effect({"Y": 1}, "X", given={"Z": 1}))
+
+
+def test_kidney_stones_reverse(stones):
+    effect = hd.effect(STONES, stones, SUCCESS, OPEN, weight="count", prior=0, bootstrap=200)
+    assert (effect.treated, effect.baseline) == pytest.approx((0.8325462, 0.778875), abs=1e-6)
+    assert effect.observed.difference < 0 < effect.difference
+    model = hd.fit(STONES, stones, weight="count", prior=0, bootstrap=200)
+    interval = model.query("success", do=OPEN, interval=0.95).interval
+    assert effect.interval.lower.treated == pytest.approx(interval.lower["success"]["yes"])
+    assert model.effect(SUCCESS, OPEN).interval == effect.interval
+    assert effect.interval.lower.difference < effect.difference < effect.interval.upper.difference
+
+
+def test_what_has_no_data_is_said():
+    rows = pd.DataFrame({"A": [0] * 40, "B": [0, 1] * 20})
+    effect = hd.effect("A: 0, 1; A -> B", rows, {"B": 1}, "A", bootstrap=50)
+    assert effect.data_gaps == [hd.DataGap(("B",), 1, {"A": "1"}, None)]
+    assert "No data support" in repr(effect)
+    lower, upper = effect.interval.lower, effect.interval.upper
+    assert (lower.treated, upper.treated, lower.ratio, upper.odds_ratio) == (0, 1, 0, None)
+    assert 0.2 < lower.baseline < upper.baseline < 0.8
+    assert (lower.difference, upper.difference) == pytest.approx(
+        (-upper.baseline, 1 - lower.baseline)
+    )
+
+
+def test_an_undefined_ratio_leaves_the_other_intervals():
+    rows = pd.DataFrame({"A": [0, 1] * 30, "B": [0, 1] + [0] * 58})
+    effect = hd.effect("A -> B", rows, {"B": 1}, "A", prior=0, bootstrap=100)
+    assert (effect.ratio, effect.interval.lower.ratio, effect.interval.lower.difference) == (
+        None,
+        None,
+        0,
+    )
+
+
+def test_a_hidden_cause_goes_through_identification():
+    model = hd.Model(
+        {name: [0, 1] for name in "uxmy"},
+        [
+            ([], "u", [2, 1]),
+            ("u", "x", [4, 1, 1, 3]),
+            ("x", "m", [5, 1, 1, 2]),
+            (["u", "m"], "y", [9, 1, 2, 1, 1, 1, 1, 7]),
+        ],
+    )
+    counts = exact_counts(model, "xmy")
+    truth = model.effect({"y": 1}, "x")
+    for cause in ("x <-> y", "hidden u; x <- u -> y"):
+        found = hd.effect(
+            f"x -> m -> y; {cause}", counts, {"y": 1}, "x", weight="count", bootstrap=50
+        )
+        assert found.difference == pytest.approx(truth.difference)
+        assert found.observed == pytest.approx(truth.observed)
+        assert found.interval.lower.difference < found.difference < found.interval.upper.difference
+        assert found.formulas
+    with pytest.raises(hd.NoAnswerError, match="identif"):
+        hd.effect("x -> y; x <-> y", counts, {"y": 1}, "x", weight="count")
+    with pytest.raises(hd.InputError, match="a shift or a policy"):
+        hd.effect("x -> y; x <-> y", counts, {"y": 1}, shift={"x": {1: 1}}, weight="count")
+
+    fitted = hd.fit(
+        "x -> y; hidden u; u: a, b; x <- u -> y", counts, weight="count", tolerance=1e-3
+    )
+    for arm in ({"do": {"x": 1}}, {"shift": {"x": {1: 1}}}, {"policy": {"x": [1, 1]}}):
+        for ask in (fitted.effect, fitted.score_distribution):
+            with pytest.raises(hd.NoAnswerError, match=r"identif|determine"):
+                ask({"y": 1}, **arm)
+
+
+def test_the_direction_of_one_edge_is_undetermined(tmp_path):
+    model = hd.Model({"A": [0, 1], "B": [0, 1]}, [("A", "B", [8, 2, 3, 7])])
+    pattern = model.graph.cpdag()
+    pattern.save(tmp_path / "found.txt")
+    assert hd.Pattern.load(tmp_path / "found.txt") == hd.Pattern.load(pattern.to_text()) == pattern
+    counts = exact_counts(model, "AB")
+    for effect in (
+        model.effect({"B": 1}, "A", pattern=pattern),
+        hd.effect(
+            tmp_path / "found.txt", counts, {"B": 1}, "A", weight="count", prior=0, bootstrap=50
+        ),
+    ):
+        assert (effect.determined, effect.difference, effect.interval) == (False, None, None)
+        assert [end.difference for end in effect.range] == pytest.approx([0, 0.5])
+        assert effect.to_frame().difference.to_dict() == pytest.approx({"A -> B": 0.5, "B -> A": 0})
+
+
+def test_what_a_pattern_cannot_answer():
+    copy = hd.Model(
+        {name: [0, 1] for name in "ZXY"}, [("Z", "X", [1, 0, 0, 1]), (["Z", "X"], "Y", range(1, 9))]
+    )
+    pattern = copy.graph.cpdag()
+    with pytest.raises(hd.NoAnswerError, match="never occur together"):
+        copy.effect({"Y": 1}, "X", pattern=pattern)
+    with pytest.raises(hd.InputError, match="'X' may affect"):
+        copy.effect({"Y": 1}, policy={"X": ("Z", {0: 1, 1: 0})}, pattern=pattern)
+    rows = pd.DataFrame({"A": [0, 1], "B": [0, 1], "set": ["A", "none"]})
+    with pytest.raises(hd.InputError, match="can tell the direction"):
+        hd.effect("pdag { A -- B }", rows, {"B": 1}, "A", intervened="set")
+
+
+def test_adhd_symptoms(shared):
+    fit = pd.read_csv(shared / "cases/adhd_isingfit.csv", index_col=0)
+    names = list(fit.index)
+    potentials = [([], name, np.exp([0, fit.threshold[name]])) for name in names]
+    potentials += [
+        ([], [a, b], np.exp([0, 0, 0, fit[a][b]]))
+        for a in names
+        for b in names
+        if a < b and fit[a][b]
+    ]
+    model = hd.Model({name: [0, 1] for name in names}, potentials)
+    expected = pd.read_csv(shared / "cases/adhd_expected_symptoms.csv", index_col=0)
+    for name in names:
+        effect = model.effect({"all": 1}, shift={name: {1: -1.5195668541}}, versus={name: 0})
+        assert [effect.treated, effect.baseline] == pytest.approx(
+            list(expected.loc[name]), abs=1e-9
+        )
+    mean = np.dot(model.score_distribution({"all": 1}), range(19))
+    assert mean == pytest.approx(expected.after_shift["original"], abs=1e-9)
