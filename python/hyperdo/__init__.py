@@ -26,6 +26,7 @@ from ._graph import Hypergraph, Parameters
 from ._identify import Hedge, Identification, SetCheck, identify
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._model import Cost, Model, load
+from ._network import Network, NetworkEffects, NetworkEstimate, network
 from ._noisy import Noisy
 from ._pattern import Pattern
 from ._picture import Picture
@@ -65,6 +66,9 @@ __all__ = [
     "LimitError",
     "Marginals",
     "Model",
+    "Network",
+    "NetworkEffects",
+    "NetworkEstimate",
     "NoAnswerError",
     "Noisy",
     "Orientation",
@@ -83,6 +87,7 @@ __all__ = [
     "identify",
     "likelihood_ratio",
     "load",
+    "network",
     "set_progress",
     "set_threads",
     "threads",

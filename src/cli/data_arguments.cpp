@@ -5,7 +5,11 @@
 #include <filesystem>
 #include <system_error>
 
+#include "cli/console.hpp"
+#include "cli/signals.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/io/files.hpp"
+#include "hyperdo/view/summary.hpp"
 
 namespace hyperdo::cli {
 
@@ -13,6 +17,10 @@ void DataArguments::add_to(Arguments& arguments) {
   arguments.add("--weight COLUMN", &weight, "A column of counts, one for each row");
   arguments.add("--intervened COLUMN", &intervened,
                 "A column that names the variables set in each row");
+  add_spelling_to(arguments);
+}
+
+void DataArguments::add_spelling_to(Arguments& arguments) {
   arguments.add("--separator CHARACTER", &separator,
                 "Such as ';' or tab (default: what fits the first rows)");
   arguments.add("--encoding NAME", &encoding, "Such as windows-1252 or UTF-16 (default: UTF-8)");
@@ -39,6 +47,13 @@ void require_other_file(const std::string& output, const std::string& input) {
   if (!std::filesystem::equivalent(output, input, absent)) return;
   throw InputError(
       fmt::format("{} is an input, which would be lost; write to another file", output));
+}
+
+void save_fitted(const Model& model, const std::string& path) {
+  Saved saved{model, path, {}};
+  with_clean_stop([&](const Progress& progress) { saved.notices = save(model, path, progress); });
+  for (const std::string& notice : saved.notices) report("note", notice);
+  print_to_error(to_text(saved));
 }
 
 }  // namespace hyperdo::cli

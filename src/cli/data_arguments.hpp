@@ -6,6 +6,7 @@
 
 #include "cli/arguments.hpp"
 #include "hyperdo/io/csv.hpp"
+#include "hyperdo/model/model.hpp"
 
 namespace hyperdo::cli {
 
@@ -16,6 +17,8 @@ inline constexpr std::string_view kDataHelp =
 struct DataArguments {
   /// Binds the members below, so this must outlive the parsing.
   void add_to(Arguments& arguments);
+  /// Only the options on how the file is written.
+  void add_spelling_to(Arguments& arguments);
   CsvOptions csv_options() const;
   DataSource source(const std::string& path) const;
 
@@ -28,5 +31,8 @@ struct DataArguments {
 
 /// Throws InputError if writing `output` would replace the file `input`, under any name.
 void require_other_file(const std::string& output, const std::string& input);
+
+/// Writes the model, and says so on standard error.
+void save_fitted(const Model& model, const std::string& path);
 
 }  // namespace hyperdo::cli

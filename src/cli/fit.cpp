@@ -9,7 +9,6 @@
 
 #include "cli/console.hpp"
 #include "cli/data_arguments.hpp"
-#include "cli/signals.hpp"
 #include "cli/structures.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
@@ -19,7 +18,6 @@
 #include "hyperdo/io/structures.hpp"
 #include "hyperdo/model/structure.hpp"
 #include "hyperdo/view/fit.hpp"
-#include "hyperdo/view/summary.hpp"
 #include "learn/tally.hpp"
 
 namespace hyperdo::cli {
@@ -70,13 +68,6 @@ Model rival_of(const std::string& argument, const DataSource& data, FitOptions o
   if (!is_model_file(argument)) return hyperdo::fit(read_structure(argument), data, options);
   const Model model = load(argument, options.progress);
   return model.fit_record() != nullptr ? model : hyperdo::fit(structure_of(model), data, options);
-}
-
-void save_fitted(const Model& model, const std::string& path) {
-  Saved saved{model, path, {}};
-  with_clean_stop([&](const Progress& progress) { saved.notices = save(model, path, progress); });
-  for (const std::string& notice : saved.notices) report("note", notice);
-  print_to_error(to_text(saved));
 }
 
 }  // namespace

@@ -25,6 +25,7 @@ void fit(Arguments& arguments);
 void predict(Arguments& arguments);
 void identify(Arguments& arguments);
 void effect(Arguments& arguments);
+void network(Arguments& arguments);
 void convert(Arguments& arguments);
 void counterfactual(Arguments& arguments);
 
@@ -43,6 +44,7 @@ inline constexpr std::array kVerbs{
     Verb{"identify", "Say whether observed data determine an effect, and by what formula",
          identify},
     Verb{"effect", "Compare an outcome under two interventions, from a model or from data", effect},
+    Verb{"network", "Fit units that influence one another, and estimate spillover", network},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

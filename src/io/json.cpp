@@ -8,6 +8,7 @@
 #include "io/json_fields.hpp"
 #include "io/json_noisy.hpp"
 #include "io/json_record.hpp"
+#include "io/json_tied.hpp"
 
 namespace hyperdo {
 namespace {
@@ -21,27 +22,29 @@ Json* find_member(Json& object, std::string_view key) {
 
 class JsonReader {
  public:
-  explicit JsonReader(Source& source) : source_(source) {}
+  explicit JsonReader(Source& source) : source_(source), tied_(source) {}
 
   Model read() {
     Json root = parse_json(source_);
     check_version(root);
-    const auto parts =
-        json_members<5>(source_, root, {"format", "version", "variables", "hyperedges", "fit"}, 4);
+    const auto parts = json_members<6>(
+        source_, root, {"format", "version", "variables", "hyperedges", "fit", "shared"}, 4);
+    if (parts[5] != nullptr) tied_.read_tables(*parts[5]);
     for (Json& item : json_items(source_, *parts[2], Json::Kind::kObject)) read_variable(item);
     for (Json& item : json_items(source_, *parts[3], Json::Kind::kObject)) read_hyperedge(item);
     std::optional<Json> fit;
     if (parts[4] != nullptr) fit = std::move(*parts[4]);
     root = {};
-    const Model model = source_.model(std::move(variables_), std::move(potentials_));
+    const Model model = std::move(tied_).model(std::move(variables_), std::move(potentials_));
     return fit ? read_record(source_, *fit, model) : model;
   }
 
   std::vector<Potential> read_policy(const Model& model) {
     Json root = parse_json(source_);
     if (find_member(root, "format") != nullptr) check_version(root);
-    const auto parts =
-        json_members<5>(source_, root, {"hyperedges", "variables", "format", "version", "fit"}, 1);
+    const auto parts = json_members<6>(
+        source_, root, {"hyperedges", "variables", "format", "version", "fit", "shared"}, 1);
+    if (parts[5] != nullptr) tied_.read_tables(*parts[5]);
     if (parts[1] != nullptr) {
       for (Json& item : json_items(source_, *parts[1], Json::Kind::kObject)) {
         read_variable(item);
@@ -54,7 +57,7 @@ class JsonReader {
     if (potentials_.empty()) {
       source_.fail(parts[0]->place, "the policy is empty; list a hyperedge for each new mechanism");
     }
-    return potentials_of(source_.model(variables_of(model), std::move(potentials_)));
+    return potentials_of(std::move(tied_).model(variables_of(model), std::move(potentials_)));
   }
 
  private:
@@ -107,17 +110,17 @@ class JsonReader {
 
   void read_hyperedge(Json& object) {
     if (find_member(object, "noisy") != nullptr) return read_noisy_hyperedge(object);
-    const auto [tail, head, table] = json_members<3>(source_, object, {"tail", "head", "table"});
-    if (table->kind != Json::Kind::kList || !table->items.empty()) {
-      source_.fail(table->items.empty() ? table->place : table->items.front().place,
-                   "\"table\" must be one flat list of numbers");
+    if (find_member(object, "shared") != nullptr) {
+      potentials_.push_back(tied_.read_hyperedge(object, HyperedgeId(potentials_.size()), names_));
+      return;
     }
-    source_.add_table(table->place, static_cast<double>(table->numbers.size()));
+    const auto [tail, head, table] = json_members<3>(source_, object, {"tail", "head", "table"});
     potentials_.push_back({json_variables(source_, *tail, names_),
-                           json_variables(source_, *head, names_), std::move(table->numbers)});
+                           json_variables(source_, *head, names_), json_table(source_, *table)});
   }
 
   Source& source_;
+  TiedReader tied_;
   Names names_;
   std::vector<Variable> variables_;
   std::vector<Potential> potentials_;
@@ -145,7 +148,9 @@ Written write_json(const Model& model) {
     append_list(text, model.states(variable), append_string);
     text += '}';
   }
-  text += "\n  ],\n  \"hyperedges\": [";
+  text += "\n  ]";
+  append_shared_tables(text, model);
+  text += ",\n  \"hyperedges\": [";
   for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
     text += edge == 0 ? "\n    {\"tail\": " : ",\n    {\"tail\": ";
     append_names(text, graph.names(), graph.tail(edge));
@@ -153,7 +158,7 @@ Written write_json(const Model& model) {
     append_names(text, graph.names(), graph.head(edge));
     if (model.noisy(edge) != nullptr) {
       append_noisy(text += ", \"noisy\": ", model, edge);
-    } else {
+    } else if (!append_tie(text, model, edge)) {
       append_numbers(text += ", \"table\": ", model.table(edge));
     }
     text += '}';

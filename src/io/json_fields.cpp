@@ -17,6 +17,15 @@ std::vector<Json>& json_items(const Source& source, Json& list, Json::Kind kind)
   return list.items;
 }
 
+std::vector<double> json_table(Source& source, Json& table) {
+  if (table.kind != Json::Kind::kList || !table.items.empty()) {
+    source.fail(table.items.empty() ? table.place : table.items.front().place,
+                "\"table\" must be one flat list of numbers");
+  }
+  source.add_table(table.place, static_cast<double>(table.numbers.size()));
+  return std::move(table.numbers);
+}
+
 VertexId json_variable(const Source& source, const char* place, const std::string& name,
                        const Names& names) {
   if (const auto position = names.find(name)) return VertexId(*position);

@@ -42,6 +42,9 @@ std::array<Json*, N> json_members(const Source& source, Json& object,
 /// The items of a list of objects, lists or strings.
 std::vector<Json>& json_items(const Source& source, Json& list, Json::Kind kind);
 
+/// Takes the numbers of a "table", and counts them against the limit.
+std::vector<double> json_table(Source& source, Json& table);
+
 /// The variable that `name` names, which stands at `place`.
 VertexId json_variable(const Source& source, const char* place, const std::string& name,
                        const Names& names);

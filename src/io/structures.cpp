@@ -71,6 +71,11 @@ Structure load_structure(std::string_view path_or_text, const Progress& progress
   return load_structure_file(path_or_text, progress);
 }
 
+StructureText structure_text(std::string_view path_or_text) {
+  if (is_structure_text(path_or_text)) return {std::string(path_or_text), "<text>"};
+  return {read_file(path_or_text), as_utf8(path_or_text)};
+}
+
 Structure load_structure_file(const std::filesystem::path& path, const Progress& progress) {
   if (has_model_extension(path)) return structure_of(load(path, progress));
   return parse_nonempty(read_file(path, progress), as_utf8(path.native()), progress);

@@ -19,6 +19,7 @@ void bind_queries(nanobind::module_& module);
 void bind_data_questions(nanobind::module_& module);
 void bind_counterfactuals(nanobind::module_& module);
 void bind_effect(nanobind::module_& module);
+void bind_network(nanobind::module_& module);
 void bind_drawing(nanobind::module_& module);
 void bind_fit(nanobind::module_& module);
 

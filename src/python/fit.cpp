@@ -16,16 +16,6 @@
 namespace hyperdo::python {
 namespace {
 
-std::uint64_t to_whole(nb::handle value, std::string_view what) {
-  std::uint64_t whole = 0;
-  if (!is_boolean(value) && nb::try_cast(value, whole)) return whole;
-  const double number = is_boolean(value) ? -1 : to_number(value, what);
-  if (!(number >= 0 && number <= 0x1p53) || number != std::trunc(number)) {
-    refuse(what, "a whole number that is not negative", value);
-  }
-  return static_cast<std::uint64_t>(number);
-}
-
 void make_fit_options(FitOptions* place, nb::handle prior, nb::handle max_order, nb::handle weight,
                       nb::handle intervened, nb::handle estimator, nb::handle bootstrap,
                       nb::handle restarts, nb::handle seed, nb::handle max_iterations,

@@ -43,6 +43,7 @@ NB_MODULE(_core, module) {
   bind_queries(module);
   bind_data_questions(module);
   bind_counterfactuals(module);
+  bind_network(module);
   bind_drawing(module);
   bind_fit(module);
   bind_effect(module);

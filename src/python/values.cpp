@@ -78,6 +78,16 @@ double to_number(nb::handle value, std::string_view what) {
   return *number;
 }
 
+std::uint64_t to_whole(nb::handle value, std::string_view what) {
+  std::uint64_t whole = 0;
+  if (!is_boolean(value) && nb::try_cast(value, whole)) return whole;
+  const double number = is_boolean(value) ? -1 : to_number(value, what);
+  if (!(number >= 0 && number <= 0x1p53) || number != std::trunc(number)) {
+    refuse(what, "a whole number that is not negative", value);
+  }
+  return static_cast<std::uint64_t>(number);
+}
+
 std::filesystem::path to_path(nb::handle value) {
   PyObject* bytes = nullptr;
   if (PyUnicode_FSConverter(value.ptr(), static_cast<void*>(&bytes)) == 0) {

@@ -42,6 +42,7 @@ NameTuple to_python(const Names& names, std::span<const VertexId> vertices);
 /// The view lives as long as `value`.
 std::string_view to_text(nb::handle value, std::string_view what);
 double to_number(nb::handle value, std::string_view what);
+std::uint64_t to_whole(nb::handle value, std::string_view what);
 std::filesystem::path to_path(nb::handle value);
 
 bool is_boolean(nb::handle value);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "hyperdo/core/progress.hpp"
@@ -18,6 +19,15 @@ bool is_model_file(std::string_view path_or_text);
 /// Reads structure text, a file of it, or the structure of a model file. Throws InputError, also
 /// if there is no vertex.
 Structure load_structure(std::string_view path_or_text, const Progress& progress = {});
+
+/// Text that is yet to be parsed, and its name in messages.
+struct StructureText {
+  std::string text;
+  std::string source;
+};
+
+/// The text itself, or that of the file which it names. Throws InputError.
+StructureText structure_text(std::string_view path_or_text);
 
 /// `load_structure` for what is known to be a file's name.
 Structure load_structure_file(const std::filesystem::path& path, const Progress& progress = {});
