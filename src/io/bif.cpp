@@ -206,7 +206,7 @@ void append_probability(std::string& text, const Model& model, std::span<const T
 Model read_bif(Source& source) { return BifReader(source).read(); }
 
 Written write_bif(const Model& model) {
-  Network network = as_network(model, "BIF");
+  BayesianNetwork network = as_network(model, "BIF");
   std::string text = "network unknown {\n}\n";
   std::vector<Tokens> tokens;
   for (const VertexId variable : all_variables(model)) {

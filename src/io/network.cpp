@@ -109,10 +109,10 @@ void require_single_variables(const Hypergraph& graph, std::string_view format) 
 
 }  // namespace
 
-Network as_network(const Model& model, std::string_view format) {
+BayesianNetwork as_network(const Model& model, std::string_view format) {
   const Hypergraph& graph = model.graph();
   require_single_variables(graph, format);
-  Network network;
+  BayesianNetwork network;
   double entries = 0;
   for (const VertexId variable : all_variables(model)) {
     network.tables.push_back({parents_of(graph, variable), {variable}, {}});

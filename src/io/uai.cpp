@@ -189,7 +189,7 @@ Written write_uai(const Model& model) {
     }
     written.text = uai_text(model, "MARKOV", factors);
   } else {
-    Network network = as_network(model, "UAI");
+    BayesianNetwork network = as_network(model, "UAI");
     written = {uai_text(model, "BAYES", network.tables), std::move(network.notices)};
   }
   if (!is_numbered(graph.names().all()) ||
