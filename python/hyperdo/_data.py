@@ -26,7 +26,7 @@ MISSING_CODE = 0xFFFF  # Also the most states that a column can have.
 _FEW_NUMBERS = 128
 
 
-def categorical(states: list[str], cells: bytes) -> pd.Categorical:
+def categorical(states: list[str], cells: bytes) -> Any:
     """A column from the extension's 16-bit codes."""
     import numpy as np
     import pandas as pd

@@ -41,6 +41,7 @@ class IntervalFinder {
   AnswerIntervals operator()(const Explanation& answer) const {
     Conditions explained = conditions_;
     std::vector<VertexId> targets;
+    targets.reserve(answer.settings.size());
     for (const Setting& setting : answer.settings) {
       targets.push_back(explained.given.emplace_back(setting).variable);
     }

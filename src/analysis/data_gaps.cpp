@@ -30,6 +30,7 @@ class MechanismsRead {
       : is_read_(graph.vertex_count()), moves_targets_(graph.vertex_count()) {
     std::vector<VertexId> seeds(targets.begin(), targets.end());
     std::vector<VertexId> fixed;
+    fixed.reserve(conditions.intervention.size() + conditions.given.size());
     for (const Setting& setting : conditions.intervention) fixed.push_back(setting.variable);
     const std::vector<bool> is_set = flags_of(graph, fixed);
     for (const Setting& setting : conditions.given) {

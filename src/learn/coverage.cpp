@@ -25,6 +25,7 @@ class ScopeRows {
     if (shown_.empty()) return;
     std::vector<std::size_t> in_family = shown_;
     std::vector<std::size_t> in_whole;
+    in_whole.reserve(shown_.size() + 1);
     for (const std::size_t v : shown_) in_whole.push_back(component_.variables[v]);
     if (design.regimes.size() > 1) {
       in_family.push_back(component_.variables.size());

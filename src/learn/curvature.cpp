@@ -9,9 +9,7 @@
 namespace hyperdo {
 namespace {
 
-Curvature by_eigenvectors(const Eigen::MatrixXd& information, double rows) {
-  // Under this, a standard error would pass 30, or be lost in the error of the differences.
-  const double least = std::max(1e-3, 2e-8 * rows);
+Curvature by_eigenvectors(const Eigen::MatrixXd& information, double least) {
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(information);
   const auto size = static_cast<std::size_t>(information.rows());
   Curvature curvature;
@@ -28,7 +26,7 @@ Curvature by_eigenvectors(const Eigen::MatrixXd& information, double rows) {
 }  // namespace
 
 Curvature curvature_at(const Score& score, std::vector<double> parameters, double rows,
-                       std::span<const double> precisions, const Progress& progress) {
+                       std::span<const double> precisions, const Progress& progress, double slope) {
   constexpr double kStep = 1e-4;
   const std::size_t size = parameters.size();
   if (size == 0) return {};
@@ -46,10 +44,12 @@ Curvature curvature_at(const Score& score, std::vector<double> parameters, doubl
     }
   });
 
-  Curvature curvature = by_eigenvectors(information, rows);
+  // Under this, a standard error would pass 30, or be lost in the error of the differences.
+  const double least = std::max({1e-3, 2e-8 * rows, 10 * slope});
+  Curvature curvature = by_eigenvectors(information, least);
   if (precisions.empty()) return curvature;
   for (std::size_t j = 0; j < size; ++j) information.data()[j * size + j] -= precisions[j];
-  curvature.flat = by_eigenvectors(information, rows).flat;
+  curvature.flat = by_eigenvectors(information, least).flat;
   return curvature;
 }
 

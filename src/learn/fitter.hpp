@@ -31,6 +31,7 @@ class Fitter {
          const Progress& progress);
 
   const Design& design() const { return design_; }
+  double tolerance() const { return tolerance_; }
   /// The estimated time of one E-step; nothing if the rows are complete.
   std::optional<double> expectation_cycles() const;
 

@@ -80,7 +80,7 @@ void component_score(const FittedComponent& component, Statistics statistics, do
 /// With missing cells the components' estimates are correlated, so all are differenced together.
 /// The score of the observed data is the expected score of the complete data.
 Tables variances_by_em(const Fitter& fitter, const Solution& solution, double prior,
-                       const FitRecord& record, const Progress& progress) {
+                       const FitRecord& record, const Progress& progress, double slope = 0) {
   const std::vector<FittedComponent>& components = fitter.design().components;
   const std::vector<Statistics> expected = fitter.statistics(solution.estimates);
   Tables variances(components.size());
@@ -112,7 +112,7 @@ Tables variances_by_em(const Fitter& fitter, const Solution& solution, double pr
                       part(gradient, i));
     }
   };
-  const Curvature curvature = curvature_at(score, all, record.rows, {}, progress);
+  const Curvature curvature = curvature_at(score, all, record.rows, {}, progress, slope);
   for (std::size_t i = 0; i < components.size(); ++i) {
     variances[i] = components[i].noisy ? link_variances(curvature, *components[i].noisy,
                                                         solution.estimates[i].tables[0], firsts[i])
@@ -133,7 +133,8 @@ void mark_open_terms(const Fitter& fitter, const Solution& likeliest, const FitR
       continue;
     }
     if (without_prior.empty())
-      without_prior = variances_by_em(fitter, likeliest, 0, record, progress);
+      without_prior =
+          variances_by_em(fitter, likeliest, 0, record, progress, fitter.tolerance() * record.rows);
     for (std::size_t j = 0; j < without_prior[i].size(); ++j) {
       if (std::isinf(without_prior[i][j])) variances[i][j] = kUndetermined;
     }
@@ -231,8 +232,7 @@ Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution,
   Tables variances;
   if (fitter.expectation_cycles()) {
     variances = variances_by_em(fitter, solution, record.prior, record, progress);
-    if (likeliest && record.prior > 0)
-      mark_open_terms(fitter, *likeliest, record, variances, progress);
+    if (likeliest) mark_open_terms(fitter, *likeliest, record, variances, progress);
   } else {
     for (const Statistics& statistics : fitter.statistics(solution.estimates)) {
       const std::size_t i = variances.size();

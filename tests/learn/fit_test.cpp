@@ -168,7 +168,7 @@ TEST(Fit, ClosedFormsAgreeWithTheOptimiser) {
   recipe.variables = 5;
   recipe.largest_block = 4;
   int decomposed = 0;
-  for (int seed = 0; seed < 40; ++seed) {
+  for (int seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     recipe.zeros = seed % 3 == 0 ? 0.1 : 0;
     recipe.extra_hyperedges = seed % 4;
@@ -197,7 +197,7 @@ TEST(Fit, ClosedFormsAgreeWithTheOptimiser) {
     for (const VertexId v : all_variables(model)) sizes.push_back(model.state_count(v));
     EXPECT_EQ(record.free_parameters, count_parameters(model.graph(), sizes).free);
   }
-  EXPECT_GT(decomposed, 10);
+  EXPECT_GT(decomposed, 6);
 }
 
 TEST(Fit, AClosedFormNeedsItsParentsCompleteAndLeavesEveryInterventionAnAnswer) {

@@ -47,9 +47,11 @@ def test_experiments_on_each_member_determine_both():
     assert model.query().data_gaps == []
 
 
-def test_two_members_that_are_never_seen_together():
+@pytest.mark.parametrize(("scale", "prior"), [(1, 1), (1, 0), (10_000, 1)])
+def test_two_members_that_are_never_seen_together(scale, prior):
     rows = [(a, None, c, n) for a, c, n in PAIRS] + [(None, b, c, n) for b, c, n in PAIRS]
-    model = fitted("=> a, b; => b, c; => a, c", "abc", rows, tolerance=1e-4)
+    rows = [(*cells, n * scale) for *cells, n in rows]
+    model = fitted("=> a, b; => b, c; => a, c", "abc", rows, prior=prior, tolerance=1e-4)
     assert {"ab", "ac", "bc"} <= undetermined(model)
     assert width(model, "b", given={"a": 1}) == 1
     assert "no row shows how" in repr(model.fit_summary)
