@@ -23,7 +23,7 @@ std::vector<bool> coding_set(const Layout& layout, const Stage& stage) {
     for (const std::size_t t : stage.terms) {
       const Term& term = layout.unit.terms[t];
       if (!term.is_line || !term.others) continue;
-      for (const Unit j : layout.relation(*term.others, layout.ties())[i]) is_kept[j] = false;
+      for (const Unit j : layout.relation(*term.others, &layout.ties())[i]) is_kept[j] = false;
     }
   }
   return is_kept;

@@ -99,7 +99,7 @@ void for_each_factor(const Layout& layout, std::size_t term, const Relation& tie
   if (layout.cells[term].empty()) return;
   const Term& shape = layout.unit.terms[term];
   const Others others = shape.others.value_or(Others());
-  const Relation& relation = layout.relation(others, ties);
+  const Relation& relation = layout.relation(others, &ties);
   const bool is_mutual = shape.is_mutual();
   std::vector<std::uint32_t> scope;
   const auto emit = [&](Unit i, std::span<const Unit> partners, double weight) {
@@ -204,7 +204,7 @@ void FeatureReader::append_as_own(std::size_t t, VertexId variable, Unit i,
   if (!own) return;
   amounts_.assign(term.others ? layout_.size(term.others->variable) : 2, term.others ? 0 : 1);
   if (const auto& others = term.others) {
-    const Relation& relation = layout_.relation(*others, ties_);
+    const Relation& relation = layout_.relation(*others, &ties_);
     for (const Unit j : relation[i]) {
       double& amount = amounts_[read(others->variable, j)];
       amount =
@@ -224,7 +224,7 @@ void FeatureReader::append_as_own(std::size_t t, VertexId variable, Unit i,
 void FeatureReader::append_as_other(std::size_t t, const Others& others, Unit i,
                                     std::vector<Feature>& features) {
   const Term& term = layout_.unit.terms[t];
-  const Relation& relation = layout_.relation(others, ties_);
+  const Relation& relation = layout_.relation(others, &ties_);
   const std::size_t width = layout_.size(others.variable) - 1;
   for (const Unit j : relation[i]) {
     const std::optional<Place> theirs = place(term, j, {});

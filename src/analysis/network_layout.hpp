@@ -30,8 +30,8 @@ struct Layout {
     return std::span(population.cells).subspan(vertex(variable, 0), units());
   }
   const Relation& ties() const { return population.relations[0]; }
-  const Relation& relation(const Others& others, const Relation& ties_in_force) const {
-    return others.relation == 0 ? ties_in_force : population.relations[others.relation];
+  const Relation& relation(const Others& others, const Relation* ties_in_force) const {
+    return others.relation == 0 ? *ties_in_force : population.relations[others.relation];
   }
 
   Template unit;

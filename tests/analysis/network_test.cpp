@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cmath>
 #include <map>
 #include <random>
@@ -50,7 +51,7 @@ NetworkTables five_units(bool has_cut_tie = true) {
 }
 
 /// Each kind of term, with values.
-const std::vector<std::string> kUnitTemplates{
+constexpr std::array kUnitTemplates{
     "=> l = 0.2; mean(l) -- l = 1; => a = -0.5; l => a = 1; => y = -0.3; a => y = -1; "
     "mean(a) => y = -1.5; mean(l) => y = 1; w => y = 0.5; mean(y) -- y = 1.2",
     "y: 0, 1, 2; => a = 0; => y = 0.1, -0.4; a => y = 0.7, -1; any(a in home) => y = -1, 0.5; "
@@ -91,7 +92,7 @@ void expect_estimate(const NetworkEstimate& estimate, double exact) {
 }
 
 TEST(Network, PolicyEffectsAreThoseOfTheExactEngine) {
-  for (const std::string& text : kUnitTemplates) {
+  for (const char* text : kUnitTemplates) {
     SCOPED_TRACE(text);
     const UnitNetwork network(text, five_units());
     NetworkQuestion question = question_on(network, 0.7);
@@ -108,7 +109,7 @@ TEST(Network, PolicyEffectsAreThoseOfTheExactEngine) {
 }
 
 TEST(Network, NamedUnitsAndCutTiesAreThoseOfTheExactEngine) {
-  for (const std::string& text : kUnitTemplates) {
+  for (const char* text : kUnitTemplates) {
     SCOPED_TRACE(text);
     const UnitNetwork network(text, five_units());
     NetworkQuestion question = question_on(network, {});
@@ -130,12 +131,13 @@ TEST(Network, NamedUnitsAndCutTiesAreThoseOfTheExactEngine) {
 
 TEST(Network, FeaturesGiveTheModelsConditionals) {
   std::mt19937 random(1);
-  for (const std::string& text : kUnitTemplates) {
+  for (const char* text : kUnitTemplates) {
     SCOPED_TRACE(text);
     const networks::Template unit = networks::parse_template(text, "");
     const networks::Layout layout(unit, read_population(unit, five_units(), {}));
     const Engine engine(UnitNetwork(text, five_units()).model());
     std::vector<double> parameters;
+    parameters.reserve(layout.given.size());
     for (const auto& value : layout.given) parameters.push_back(value.value_or(NAN));
     std::vector<Code> cells = layout.population.cells;
     for (VertexId v; v < cells.size(); ++v) {
@@ -229,7 +231,7 @@ NetworkTables simulated_ring(const std::string& text, std::size_t units,
   return tables;
 }
 
-const std::string kRingTruth =
+constexpr const char* kRingTruth =
     "=> a = 0; => y = -0.5; a => y = -1; mean(a) => y = -0.8; mean(y) -- y = 1.5";
 
 TEST(Network, IntervalsHoldTheParametersAndEffects) {
@@ -309,6 +311,7 @@ TEST(Network, ArrowsWithinAUnitStandForTheirInteractions) {
   const auto terms = [](const std::string& text) {
     const networks::Template unit = networks::parse_template(text, "");
     std::vector<std::string> names;
+    names.reserve(unit.terms.size());
     for (const networks::Term& term : unit.terms) names.push_back(term_name(unit, term));
     return names;
   };
