@@ -97,11 +97,13 @@ class Model(CounterfactualMethods, EffectMethods, PredictionMethods):
         """
         sizes = {name: len(states) for name, states in self.variables.items()}
 
-        def table(edge: int, scope: tuple[str, ...]) -> Array:
+        def numbers(edge: int, scope: tuple[str, ...]) -> Array | Noisy:
+            if isinstance(noisy := self._native.noisy(edge), Noisy):
+                return noisy
             return self._native.table(edge).reshape([sizes[name] for name in scope])
 
         return [
-            (tail, head, self._native.noisy(edge) or table(edge, tail + head))
+            (tail, head, numbers(edge, tail + head))
             for edge, (tail, head) in enumerate(self.graph.hyperedges)
         ]
 

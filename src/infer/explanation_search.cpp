@@ -35,11 +35,12 @@ class ExplanationSearch {
     const double step = cost.operations + 50 * static_cast<double>(targets_.size() + 1);
     // The first descent alone takes a step for each target.
     if (step * static_cast<double>(targets_.size()) > kMostSearchOperations) return std::nullopt;
-    for (double spent = 0; spent < kMostSearchOperations; spent += step) {
-      reporter_.report(spent / kMostSearchOperations);
-      const std::optional<Marginals> found = remaining(spent == 0);
+    const auto most_steps = static_cast<std::size_t>(kMostSearchOperations / step);
+    for (std::size_t done = 0; done < most_steps; ++done) {
+      reporter_.report(static_cast<double>(done) / static_cast<double>(most_steps));
+      const std::optional<Marginals> found = remaining(done == 0);
       if (found && !found->log_evidence) return std::nullopt;
-      if (spent == 0) best_.log_evidence = found->log_evidence;
+      if (done == 0) best_.log_evidence = found->log_evidence;
       if ((found && narrow(*found)) || backtrack()) continue;
       best_.log_probability = std::min(0.0, best_log_ - *best_.log_evidence);
       return best_;

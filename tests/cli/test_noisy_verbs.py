@@ -30,6 +30,8 @@ def rounded(value):
         "query --shift fever=high:1.5 --shift flu=yes:-1 --given absent=no",
         "counterfactual --seen absent=yes --seen flu=yes --do flu=no",
         "counterfactual --cause infection=severe --versus none --effect absent=yes",
+        "effect absent=yes --treatment infection=severe --versus infection=none",
+        "effect flu,absent=yes --shift fever=high:1.5 --distribution",
         "check",
     ],
 )
