@@ -27,8 +27,8 @@ void FamilyRows::sort(const Rows& rows, const Regimes& regimes, VertexId child,
   cells_ = rows.columns[child];
   auto count = static_cast<Code>(rows.state_counts[child]);
   for (std::size_t i = parents.size(); i-- > 0;) {
-    std::ranges::transform(cells_, rows.columns[parents[i]], cells_.begin(),
-                           [count](Code cell, Code code) -> Code { return cell + code * count; });
+    const Code* codes = rows.columns[parents[i]].data();
+    for (Code& cell : cells_) cell += *codes++ * count;
     count *= rows.state_counts[parents[i]];
   }
   std::vector<Code> floors;
