@@ -74,7 +74,18 @@ TensorId Circuit::reciprocal(TensorId tensor) {
   }
   const Tensor source = tensors_[tensor];
   const TensorId out = add_tensor(source.axes, source.traits);
-  operations_.push_back({tensor, kOne, out, true, {}, {}, {}, 4 * source.traits.entries});
+  operations_.push_back(
+      {tensor, kOne, out, Arithmetic::kReciprocal, {}, {}, {}, 4 * source.traits.entries});
+  return out;
+}
+
+TensorId Circuit::add(TensorId a, TensorId b) {
+  Dimensions dimensions;
+  list_dimensions(a, b, dimensions);
+  for (Dimension& dimension : dimensions) dimension.is_kept = true;
+  const TensorId out = emit(a, b, dimensions, scalar_layout(dimensions), Reduction::kSum);
+  operations_.back().arithmetic = Arithmetic::kAddition;
+  tensors_[out].traits.density = std::max(tensors_[a].traits.density, tensors_[b].traits.density);
   return out;
 }
 
@@ -193,7 +204,7 @@ TensorId Circuit::emit(TensorId a, TensorId b, const Dimensions& dimensions, con
   const double density = std::min(1.0, of_a.density * of_b.density * terms);
   const TensorId out =
       add_tensor(axes.first(out_axes), {entries, density, of_a.varies || of_b.varies});
-  operations_.push_back({a, b, out, false, loop, loop_axes.first(row_axes),
+  operations_.push_back({a, b, out, Arithmetic::kProduct, loop, loop_axes.first(row_axes),
                          loop_axes.last(term_axes), layout.cycles});
   return out;
 }

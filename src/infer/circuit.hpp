@@ -39,12 +39,17 @@ struct LoopAxis {
   OffsetPair strides;
 };
 
+enum class Arithmetic : std::uint8_t {
+  kProduct,     ///< Runs the loop.
+  kReciprocal,  ///< One over each entry of `a`, with zero for 1/0.
+  kAddition,    ///< Adds the two entries at each of the loop's rows.
+};
+
 struct Operation {
   TensorId a;
   TensorId b;
   TensorId out;
-  /// Takes one over each entry of `a`, with zero for 1/0, instead of running the loop.
-  bool is_reciprocal;
+  Arithmetic arithmetic;
   /// Without its lists of offsets, which these axes generate.
   Loop loop;
   std::span<const LoopAxis> rows;
@@ -72,6 +77,8 @@ class Circuit {
                     Reduction reduction = Reduction::kSum);
   /// One over each entry, with zero for 1/0.
   TensorId reciprocal(TensorId tensor);
+  /// Entry by entry, over the variables of both.
+  TensorId add(TensorId a, TensorId b);
 
   /// From now on, lay out variables of higher rank faster. Those reduced last should rank highest.
   void set_rank(std::uint32_t variable, std::uint32_t rank) { variables_[variable].rank = rank; }

@@ -32,6 +32,22 @@ struct Choice {
   TensorId b;
 };
 
+/// A table of probabilities with an expectation carried beside it.
+struct Scored {
+  TensorId weight = Circuit::kOne;
+  /// Each weight times the score that it adds. Absent if that is zero throughout.
+  std::optional<TensorId> score = {};
+};
+
+/// A factor of a product in which weights multiply and scores add up.
+struct ScoredFactor {
+  Scored value;
+  /// Its variables. It may lack axes for some, if another factor's weight has them.
+  Scope scope;
+  /// Whether the derivative with respect to it is wanted.
+  bool is_wanted = false;
+};
+
 /// Thrown when no order is worth finishing; see kHopelessEntries.
 struct Hopeless {};
 
@@ -60,6 +76,11 @@ class Contractor {
   std::vector<TensorId> sum_with_margins(std::vector<Factor>& factors,
                                          const std::vector<bool>& wanted);
 
+  /// For each factor that is wanted, the product of all the others, summed to its scope. Nothing is
+  /// divided, so this holds where the factor is zero. Without `wants_weights`, only the scores mean
+  /// anything.
+  std::vector<Scored> scored_derivatives(std::span<const ScoredFactor> factors, bool wants_weights);
+
  private:
   struct Pass {
     ContractionTree tree;  // Its scopes are in the circuit's numbers.
@@ -70,6 +91,8 @@ class Contractor {
   };
 
   Pass reduce(const Product& product, Ordering start, double passes, Reduction reduction);
+  /// A pass over the weights, whose tree has one root.
+  Pass reduce_weights(std::span<const ScoredFactor> factors, double passes);
   /// Calls `read(node, derivative)` on the nodes that are `differentiated`, from the roots down.
   template <class Read>
   void differentiate(const Pass& pass, const std::vector<bool>& differentiated, Read read);

@@ -203,20 +203,24 @@ void require_distribution(const Model& model, std::span<const ComponentId> suspe
 
 }  // namespace
 
-const std::vector<ComponentId>& ExistenceCheck::suspects() {
-  std::call_once(listed_, [&] {
-    const Hypergraph& graph = model_.graph();
-    for (ComponentId component; component < graph.component_count(); ++component) {
-      const auto edges = graph.hyperedges(component);
-      // A conditional table of one variable stays one, or goes, under any intervention.
-      if (edges.size() == 1 && graph.head(edges[0]).size() == 1 && model_.is_normalised(edges[0])) {
-        continue;
-      }
-      if (std::ranges::any_of(edges, [&](HyperedgeId e) { return model_.zero_count(e) > 0; })) {
-        suspects_.push_back(component);
-      }
+std::vector<ComponentId> suspect_components(const Model& model) {
+  const Hypergraph& graph = model.graph();
+  std::vector<ComponentId> suspects;
+  for (ComponentId component; component < graph.component_count(); ++component) {
+    const auto edges = graph.hyperedges(component);
+    // A conditional table of one variable stays one, or goes, under any intervention.
+    if (edges.size() == 1 && graph.head(edges[0]).size() == 1 && model.is_normalised(edges[0])) {
+      continue;
     }
-  });
+    if (std::ranges::any_of(edges, [&](HyperedgeId e) { return model.zero_count(e) > 0; })) {
+      suspects.push_back(component);
+    }
+  }
+  return suspects;
+}
+
+const std::vector<ComponentId>& ExistenceCheck::suspects() {
+  std::call_once(listed_, [&] { suspects_ = suspect_components(model_); });
   return suspects_;
 }
 

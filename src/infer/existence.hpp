@@ -8,6 +8,9 @@
 
 namespace hyperdo {
 
+/// The components whose normalisers could be zero, under some intervention. In increasing order.
+std::vector<ComponentId> suspect_components(const Model& model);
+
 /// Checks that a model has a distribution under an intervention: that no component's normaliser is
 /// zero for parent values that can occur. Pruning would hide that from a query about other
 /// variables. Remembers recent verdicts, and is safe to share between threads.

@@ -68,6 +68,12 @@ TensorId Factoring::uniform(VertexId variable) {
   return input(table.data(), {&variable, 1}, 1);
 }
 
+TensorId Factoring::indicator(const Setting& setting) {
+  auto& table = bindings_.own_tables.emplace_back(model_.state_count(setting.variable));
+  table[setting.state] = 1;
+  return input(table.data(), {&setting.variable, 1}, 1 / static_cast<double>(table.size()));
+}
+
 TensorId Factoring::likelihood(std::uint32_t weighted) {
   bindings_.weights.push_back({static_cast<std::uint32_t>(bindings_.tables.size()), weighted});
   return input(nullptr, {&shape_.weighted[weighted], 1}, 1, kNone, true,
@@ -84,12 +90,16 @@ std::vector<std::uint32_t> Factoring::free_parents(std::uint32_t component) cons
   return parents;
 }
 
-std::vector<TensorId> Factoring::normaliser(std::uint32_t component) {
+std::vector<Factor> Factoring::unsliced_potentials(std::uint32_t component) {
   std::vector<Factor> factors;
   for (const HyperedgeId edge : components_.hyperedges[component]) {
     factors.push_back({potential(edge, component)});
   }
-  return contractor_.sum(std::move(factors), free_parents(component));
+  return factors;
+}
+
+std::vector<TensorId> Factoring::normaliser(std::uint32_t component) {
+  return contractor_.sum(unsliced_potentials(component), free_parents(component));
 }
 
 std::vector<TensorId> Factoring::normaliser_for(VertexId variable) {

@@ -22,6 +22,18 @@ class Factoring {
   /// The normaliser of the variable's component, as tensors over its free parents.
   std::vector<TensorId> normaliser_for(VertexId variable);
 
+  /// The pieces of `families`, for plans that take them apart.
+  const Components& components() const { return components_; }
+  /// Of the component's parents, those with axes. Some may repeat.
+  std::vector<std::uint32_t> free_parents(std::uint32_t component) const;
+  /// Appends factors whose product is the component's distribution given its parents.
+  void add_conditional(std::uint32_t component, bool bears_evidence, std::vector<Factor>& factors);
+  /// The component's potentials, with axes for its members even if they are observed.
+  std::vector<Factor> unsliced_potentials(std::uint32_t component);
+  TensorId likelihood(std::uint32_t weighted);
+  /// One in that state, and zero in the variable's others.
+  TensorId indicator(const Setting& setting);
+
   /// The variable's position in the shape's `fixed`, or Target::kFree.
   std::uint32_t fixed_position(VertexId variable) const { return variables_[variable].fixed; }
   /// Whether tables have an axis for it.
@@ -44,10 +56,7 @@ class Factoring {
                  std::uint32_t unsliced = kNone, bool varies = false, bool is_batched = false);
   TensorId potential(HyperedgeId edge, std::uint32_t unsliced = kNone);
   TensorId uniform(VertexId variable);
-  TensorId likelihood(std::uint32_t weighted);
-  std::vector<std::uint32_t> free_parents(std::uint32_t component) const;
   std::vector<TensorId> normaliser(std::uint32_t component);
-  void add_conditional(std::uint32_t component, bool bears_evidence, std::vector<Factor>& factors);
   std::vector<bool> components_bearing_evidence(const Lists<std::uint32_t>& parents) const;
 
   const Model& model_;

@@ -156,12 +156,13 @@ Step compile(const Operation& operation, const Tensor& out, std::vector<OffsetPa
           loop,
           blocks.data(),
           static_cast<std::uint32_t>(blocks.size()),
-          operation.is_reciprocal ? static_cast<std::uint32_t>(out.traits.entries)
-                                  : static_cast<std::uint32_t>(rows.size()),
+          operation.arithmetic == Arithmetic::kReciprocal
+              ? static_cast<std::uint32_t>(out.traits.entries)
+              : static_cast<std::uint32_t>(rows.size()),
           operation.a,
           operation.b,
           operation.out,
-          operation.is_reciprocal,
+          operation.arithmetic,
           static_cast<float>(kStepCycles + operation.cycles)};
 }
 
@@ -177,8 +178,9 @@ Program::Program(const Circuit& circuit, std::span<const TensorId> outputs, doub
     const double rows = count_of(operation->rows);
     const double terms = count_of(operation->terms);
     offset_count += blocks + rows / blocks + terms;
-    cost.operations +=
-        operation->is_reciprocal ? out.entries : rows * terms * operation->loop.width;
+    cost.operations += operation->arithmetic == Arithmetic::kReciprocal
+                           ? out.entries
+                           : rows * terms * operation->loop.width;
     cost.largest_table = std::max({cost.largest_table, out.entries, terms});
     cycles += kStepCycles + operation->cycles;
     varying_cycles += out.varies ? kStepCycles + operation->cycles : 0;

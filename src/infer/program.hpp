@@ -21,7 +21,7 @@ struct Step {
   TensorId a;
   TensorId b;
   TensorId out;
-  bool is_reciprocal;
+  Arithmetic arithmetic;
   float cycles;
 
   std::size_t row_count() const { return std::size_t{block_count} * rows_per_block; }

@@ -39,7 +39,7 @@ template <class Number>
 double run_rows(const Step& step, const Number* a, const Number* b, Number* out, std::size_t first,
                 std::size_t last) {
   double largest = 0;
-  if (step.is_reciprocal) {
+  if (step.arithmetic == Arithmetic::kReciprocal) {
     for (std::size_t i = first; i < last; ++i) {
       out[i] = Number() < a[i] ? Number(1) / a[i] : Number();
       if constexpr (std::is_same_v<Number, double>) largest = std::max(largest, out[i]);
@@ -105,6 +105,28 @@ void Workspace<Number>::bind(std::span<const double* const> inputs) {
   }
 }
 
+/// Brings both operands to the larger power of two. Returns the largest output if they are doubles.
+template <class Number>
+double Workspace<Number>::add(const Step& step) {
+  const Slot a = slots_[step.a];
+  const Slot b = slots_[step.b];
+  const std::int64_t exponent = slots_[step.out].exponent = std::max(a.exponent, b.exponent);
+  if (exponent - std::min(a.exponent, b.exponent) > 1000) std::feraiseexcept(FE_UNDERFLOW);
+  const auto scale_a = static_cast<Number>(Wide(1, a.exponent - exponent));
+  const auto scale_b = static_cast<Number>(Wide(1, b.exponent - exponent));
+  Number* out = slots_[step.out].table;
+  double largest = 0;
+  for (const OffsetPair block : std::span(step.blocks, step.block_count)) {
+    for (const OffsetPair row : std::span(step.loop.rows, step.rows_per_block)) {
+      const Number sum =
+          scale_a * a.table[in_a(block + row)] + scale_b * b.table[in_b(block + row)];
+      if constexpr (std::is_same_v<Number, double>) largest = std::max(largest, sum);
+      *out++ = sum;
+    }
+  }
+  return largest;
+}
+
 /// Runs a step on all threads, a slab at a time so that it can be interrupted.
 template <class Number>
 bool Workspace<Number>::run_large(const Step& step, double& largest, Reporter& reporter,
@@ -150,15 +172,18 @@ bool Workspace<Number>::run(std::span<const double* const> inputs, const Progres
     const Slot b = slots_[step.b];
     Slot& out = slots_[step.out];
     double largest = 0;
-    if (step.cycles >= kParallelCycles) {
+    const bool is_reciprocal = step.arithmetic == Arithmetic::kReciprocal;
+    if constexpr (kDoubles) out.exponent = is_reciprocal ? -a.exponent : a.exponent + b.exponent;
+    if (step.arithmetic == Arithmetic::kAddition) {
+      largest = add(step);
+    } else if (step.cycles >= kParallelCycles) {
       if (!run_large(step, largest, reporter, done, total)) return false;
-    } else if (!kDoubles || step.block_count > 1 || step.is_reciprocal) {
+    } else if (!kDoubles || step.block_count > 1 || is_reciprocal) {
       largest = run_rows(step, a.table, b.table, out.table, 0, step.row_count());
     } else if constexpr (kDoubles) {
       largest = step.kernel(step.loop, a.table, b.table, out.table, 0, step.rows_per_block);
     }
     if constexpr (kDoubles) {
-      out.exponent = step.is_reciprocal ? -a.exponent : a.exponent + b.exponent;
       if (largest < 0x1p-64 || largest > 0x1p64) {
         out.exponent += rescale({out.table, step.output_count()}, largest);
       }

@@ -36,6 +36,7 @@ class Workspace {
   };
 
   void bind(std::span<const double* const> inputs);
+  double add(const Step& step);
   bool run_large(const Step& step, double& largest, Reporter& reporter, double done, double total);
 
   const Program& program_;
