@@ -31,6 +31,7 @@ from ._noisy import Noisy
 from ._pattern import Pattern
 from ._picture import Picture
 from ._progress import set_progress
+from ._rank import BestSet, Chart
 from ._relations import Uniformity
 from ._threads import set_threads, threads
 
@@ -39,8 +40,10 @@ __version__: str = _core.version
 __all__ = [
     "Axiom",
     "AxiomReport",
+    "BestSet",
     "Bounds",
     "Causation",
+    "Chart",
     "Contrast",
     "ConvergenceWarning",
     "Cost",

@@ -18,6 +18,7 @@ from ._labels import Label, Labels, Policy, Settings, Shifts, Variables
 from ._noisy import Noisy
 from ._picture import Picture
 from ._predict import PredictionMethods
+from ._rank import RankingMethods
 from ._structure_base import StructureLike
 from ._tables import is_frame
 
@@ -54,7 +55,7 @@ class Cost(NamedTuple):
     largest_table: float
 
 
-class Model(CounterfactualMethods, EffectMethods, PredictionMethods):
+class Model(CounterfactualMethods, EffectMethods, PredictionMethods, RankingMethods):
     """A Bayesian hypergraph. Immutable, picklable and safe to share between threads.
 
     `variables` maps each name to its states. Each of `potentials` is (tail, head, table), and the

@@ -1,3 +1,5 @@
+#include "analysis/data_gaps.hpp"
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -101,16 +103,23 @@ DataGap gap_among(const Engine& engine, std::span<const VertexId> given,
   return gap;
 }
 
+GapMeasure by_queries(const Engine& engine, const Conditions& conditions,
+                      const QueryOptions& options) {
+  return [&](std::span<const VertexId> given, const auto& listed, bool are_unseen) {
+    return gap_among(engine, given, listed, are_unseen, conditions, options);
+  };
+}
+
 /// In the order of the components.
-std::vector<FoundGap> all_gaps(const Engine& engine, std::span<const VertexId> targets,
-                               const Conditions& conditions, const QueryOptions& options) {
+std::vector<FoundGap> all_gaps(const Model& model, std::span<const VertexId> targets,
+                               const Conditions& conditions, const GapMeasure& measure,
+                               const Progress& progress) {
   constexpr double kWorthSaying = 0.01;
-  if (!may_have_gaps(engine.model())) return {};
-  const FitRecord& record = *engine.model().fit_record();
+  if (!may_have_gaps(model)) return {};
+  const FitRecord& record = *model.fit_record();
   const std::vector<ComponentFit>& components = record.components;
-  const MechanismsRead read(under_policy(engine.model(), conditions).graph(), record, targets,
-                            conditions);
-  Reporter reporter(options.progress, "looking for gaps in the data");
+  const MechanismsRead read(under_policy(model, conditions).graph(), record, targets, conditions);
+  Reporter reporter(progress, "looking for gaps in the data");
   std::vector<FoundGap> found;
   for (std::size_t i = 0; i < components.size(); ++i) {
     const ComponentFit& fit = components[i];
@@ -123,12 +132,11 @@ std::vector<FoundGap> all_gaps(const Engine& engine, std::span<const VertexId> t
     std::vector<VertexId> members = fit.members;
     std::erase_if(members, [&](VertexId v) { return !read.has(v); });
     if (!fit.unseen.empty() && !members.empty()) {
-      add(gap_among(engine, fit.parents, fit.unseen, true, conditions, options), members,
-          fit.method == FitMethod::kClosedForm);
+      add(measure(fit.parents, fit.unseen, true), members, fit.method == FitMethod::kClosedForm);
     }
     for (const auto& [member, given, seen] : fit.coverage) {
       if (!read.has(member)) continue;
-      add(gap_among(engine, given, seen, false, conditions, options), {member}, true);
+      add(measure(given, seen, false), {member}, true);
     }
   }
   return found;
@@ -147,7 +155,8 @@ bool may_have_gaps(const Model& model) {
 std::vector<DataGap> data_gaps(const Engine& engine, std::span<const VertexId> targets,
                                const Conditions& conditions, const QueryOptions& options) {
   std::vector<DataGap> gaps;
-  for (auto& [gap, is_open] : all_gaps(engine, targets, conditions, options)) {
+  for (auto& [gap, is_open] : all_gaps(engine.model(), targets, conditions,
+                                       by_queries(engine, conditions, options), options.progress)) {
     if (gaps.empty() || gaps.back().component != gap.component) {
       gaps.push_back(std::move(gap));
     } else if (gap.probability > gaps.back().probability + 1e-9) {
@@ -161,15 +170,22 @@ std::vector<DataGap> data_gaps(const Engine& engine, std::span<const VertexId> t
 std::vector<double> open_shares(const Engine& engine,
                                 std::span<const std::vector<VertexId>> targets,
                                 const Conditions& conditions, const QueryOptions& options) {
+  return gap_sizes(engine.model(), targets, conditions, by_queries(engine, conditions, options),
+                   options.progress)
+      .open_shares;
+}
+
+GapSizes gap_sizes(const Model& model, std::span<const std::vector<VertexId>> targets,
+                   const Conditions& conditions, const GapMeasure& measure,
+                   const Progress& progress) {
   std::vector<VertexId> all;
   for (const std::vector<VertexId>& some : targets) all.insert(all.end(), some.begin(), some.end());
-  const std::vector<FoundGap> found = all_gaps(engine, all, conditions, options);
+  const std::vector<FoundGap> found = all_gaps(model, all, conditions, measure, progress);
   std::vector<double> shares(targets.size());
-  if (found.empty()) return shares;
-  const Model changed = under_policy(engine.model(), conditions);
+  if (found.empty()) return {0, std::move(shares)};
+  const Model changed = under_policy(model, conditions);
   for (std::size_t i = 0; i < shares.size(); ++i) {
-    const MechanismsRead read(changed.graph(), *engine.model().fit_record(), targets[i],
-                              conditions);
+    const MechanismsRead read(changed.graph(), *model.fit_record(), targets[i], conditions);
     const auto matters = [&](VertexId v) {
       return targets[i].empty() ? read.has(v) : read.moves_targets(v);
     };
@@ -180,7 +196,8 @@ std::vector<double> open_shares(const Engine& engine,
     }
     for (const auto& [component, share] : largest) shares[i] = std::min(1.0, shares[i] + share);
   }
-  return shares;
+  const auto probability = [](const FoundGap& one) { return one.gap.probability; };
+  return {probability(std::ranges::max(found, {}, probability)), std::move(shares)};
 }
 
 }  // namespace hyperdo

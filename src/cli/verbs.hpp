@@ -26,6 +26,7 @@ void predict(Arguments& arguments);
 void identify(Arguments& arguments);
 void effect(Arguments& arguments);
 void network(Arguments& arguments);
+void rank(Arguments& arguments);
 void convert(Arguments& arguments);
 void counterfactual(Arguments& arguments);
 
@@ -45,6 +46,7 @@ inline constexpr std::array kVerbs{
          identify},
     Verb{"effect", "Compare an outcome under two interventions, from a model or from data", effect},
     Verb{"network", "Fit units that influence one another, and estimate spillover", network},
+    Verb{"rank", "Rank every single intervention by its effect, or find the best set", rank},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

@@ -45,6 +45,7 @@ NB_MODULE(_core, module) {
   bind_counterfactuals(module);
   bind_network(module);
   bind_drawing(module);
+  bind_ranking(module);
   bind_fit(module);
   bind_effect(module);
 }

@@ -1,0 +1,158 @@
+"""Where to intervene: every single intervention in order, and the best set."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from . import _core
+from ._answers import DataGap, Interval
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from ._labels import Labels, Outcome, Policy, Settings, Shifts
+    from ._model import Likelihoods
+    from ._ranking_frame import Ranking
+
+
+@dataclass(frozen=True)
+class Chart:
+    """What `Ranking.chart` returns. It shows itself in a notebook."""
+
+    __module__ = "hyperdo"
+
+    svg: str = field(repr=False)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a .svg file, whole or not at all."""
+        _core.save_svg(self.svg, path)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+@dataclass(frozen=True, repr=False)
+class BestSet:
+    """What `Model.best_set` returns.
+
+    `members` maps each chosen variable to its state. Unless `exhaustive`, a better set may exist,
+    and trying all takes `rankings_needed` rankings. `interval` is that of the change.
+    """
+
+    __module__ = "hyperdo"
+
+    members: dict[str, str]
+    expected: float
+    change: float
+    baseline: float
+    exhaustive: bool
+    rankings_needed: float
+    interval: Interval | None
+    data_gaps: list[DataGap] | None
+    _text: str
+    _html: str
+
+    @classmethod
+    def _of(cls, document: str, text: str, html: str) -> BestSet:
+        found = json.loads(document)
+        interval = found.get("interval")
+        gaps = found.get("data_gaps", [])
+        return cls(
+            found["best"],
+            float(found["expected"]),
+            float(found["change"]),
+            float(found["baseline"]),
+            found["exhaustive"],
+            float(found["rankings_needed"] or "inf"),
+            interval
+            and Interval(**interval, lower=found["change_lower"], upper=found["change_upper"]),
+            gaps
+            and [
+                DataGap(tuple(g["variables"]), g["probability"], g["example"], None) for g in gaps
+            ],
+            text,
+            html,
+        )
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
+class RankingMethods:
+    """`Model`'s methods that choose interventions."""
+
+    __slots__ = ()
+    _native: _core.Model
+
+    def rank(
+        self,
+        outcome: Outcome,
+        candidates: Labels | Outcome = None,
+        *,
+        shift_by: float | None = None,
+        lowest: bool = False,
+        interval: float | None = None,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        likelihood: Likelihoods | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
+        memory_limit: float | None = None,
+    ) -> Ranking:
+        """Every single intervention by its exact effect, as a pandas frame with a `chart` method.
+
+        `outcome` is the number of its events that occur: {"e": "yes"} is a probability, and
+        {"all": 1} a sum score. `candidates` is some variables, or states written like an outcome.
+        Each is set or, with `shift_by`, has that amount added to its log potential. The highest
+        outcome comes first, or the `lowest`. `given`, `do` and the rest hold for every candidate.
+
+        The columns are variable, state, expected and change, which is from `attrs["baseline"]`. A
+        fit with resamples adds intervals at the level `interval` (0.95; False for none), and the
+        share of resamples in which each candidate comes "first".
+
+        Warns of candidates that have no number, which get NaN and a "reason", and of answers that
+        no data support, whose probability is in "data_gap".
+        """
+        from ._ranking_frame import Ranking
+
+        conditions = given, do, likelihood, shift, policy, memory_limit
+        columns, baseline, title, captions, notices = _core.RankRequest(
+            self._native, outcome, candidates, shift_by, bool(lowest), interval, *conditions
+        ).ranking()
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+        return Ranking._of(columns, {"baseline": baseline, "title": title, "captions": captions})
+
+    def best_set(
+        self,
+        outcome: Outcome,
+        size: int,
+        candidates: Labels | Outcome = None,
+        *,
+        shift_by: float | None = None,
+        lowest: bool = False,
+        most_rankings: int | None = None,
+        interval: float | None = None,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        likelihood: Likelihoods | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
+        memory_limit: float | None = None,
+    ) -> BestSet:
+        """The best `size` of `rank`'s candidates to carry out together, on distinct variables.
+
+        Every set is tried if that takes at most `most_rankings` (2500) rankings. Otherwise members
+        are added greedily and swapped while that helps, and the result's `exhaustive` is False.
+        """
+        conditions = given, do, likelihood, shift, policy, memory_limit
+        request = _core.RankRequest(
+            self._native, outcome, candidates, shift_by, bool(lowest), interval, *conditions
+        )
+        return BestSet._of(*request.best(size, most_rankings))

@@ -1,0 +1,43 @@
+"""The frame that `Model.rank` returns. It is apart so that pandas is imported only when needed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import _core
+from ._errors import InputError
+from ._rank import Chart
+
+
+class Ranking(pd.DataFrame):
+    """A pandas frame that can draw itself, also after it has been filtered or sorted."""
+
+    @classmethod
+    def _of(cls, columns: dict[str, Any], attrs: dict[Any, Any]) -> Ranking:
+        cells = {
+            name: np.frombuffer(column).copy() if isinstance(column, bytes) else column
+            for name, column in columns.items()
+        }
+        frame = cls(cells, copy=False)
+        frame.attrs = attrs
+        return frame
+
+    @property
+    def _constructor(self) -> type[Ranking]:
+        return Ranking
+
+    def chart(self, top: int | None = None) -> Chart:
+        """The change in each of the first `top` (25) rows as a bar, with its interval."""
+        if not {"variable", "state", "change"} <= set(self.columns):
+            raise InputError("a chart needs the columns variable, state and change; keep them")
+        numbers = ["change", "change_lower", "change_upper", "first", "data_gap"]
+        rows = self.reindex(columns=["variable", "state", *numbers]).itertuples(index=False)
+        bars = [
+            (str(variable), str(state), change, lower, upper, first, bool(gap > 0))
+            for variable, state, change, lower, upper, first, gap in rows
+        ]
+        title, captions = self.attrs.get("title", "Change"), self.attrs.get("captions", [])
+        return Chart(_core.ranking_svg(title, captions, bars, top))

@@ -1,0 +1,114 @@
+#include "hyperdo/causal/ranking.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "causal/candidates.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/graph/redirection.hpp"
+#include "hyperdo/infer/conditions.hpp"
+
+namespace hyperdo {
+namespace {
+
+std::vector<Setting> default_candidates(const Model& model, const RankQuestion& question) {
+  std::vector<VertexId> left_out = outcome_variables(question.outcome);
+  if (left_out.size() > 1) left_out.clear();
+  for (const Setting& seen : question.conditions.given) left_out.push_back(seen.variable);
+  const std::vector<bool> is_left_out = flags_of(model.graph(), left_out);
+  std::vector<VertexId> variables = all_variables(model);
+  std::erase_if(variables, [&](VertexId variable) { return is_left_out[variable]; });
+  return every_state(model, variables);
+}
+
+}  // namespace
+
+std::vector<Setting> every_state(const Model& model, std::span<const VertexId> variables) {
+  std::vector<Setting> settings;
+  for (const VertexId variable : variables) {
+    require_known(model, variable);
+    for (StateId state; state < model.state_count(variable); ++state) {
+      settings.push_back({variable, state});
+    }
+  }
+  return settings;
+}
+
+RankQuestion with_checked_candidates(const Model& model, RankQuestion question) {
+  if (question.candidates.empty()) question.candidates = default_candidates(model, question);
+  std::vector<std::vector<bool>> is_taken(model.variable_count());
+  for (const Setting& set : checked_intervention(model, question.conditions.intervention)) {
+    is_taken[set.variable].assign(model.state_count(set.variable), true);
+  }
+  std::vector<Setting> distinct;
+  for (const Setting& candidate : question.candidates) {
+    require_known(model, candidate);
+    std::vector<bool>& states = is_taken[candidate.variable];
+    states.resize(model.state_count(candidate.variable));
+    if (!states[candidate.state]) distinct.push_back(candidate);
+    states[candidate.state] = true;
+  }
+  if (distinct.empty()) {
+    throw InputError(
+        "there is nothing to rank: each candidate is the outcome, observed or already set. Name "
+        "other candidates");
+  }
+  question.candidates = std::move(distinct);
+  return question;
+}
+
+Conditions conditions_with(const RankQuestion& question, std::span<const Setting> candidates) {
+  Conditions conditions = question.conditions;
+  for (const Setting& candidate : candidates) {
+    if (question.shift) {
+      conditions.shifts.push_back({candidate, *question.shift});
+    } else {
+      conditions.intervention.push_back(candidate);
+    }
+  }
+  return conditions;
+}
+
+std::vector<bool> can_move_outcome(const Model& model, const RankQuestion& question) {
+  const Conditions& conditions = question.conditions;
+  std::vector<VertexId> seeds = outcome_variables(question.outcome);
+  for (const Setting& setting : conditions.given) seeds.push_back(setting.variable);
+  for (const Likelihood& likelihood : conditions.likelihoods) seeds.push_back(likelihood.variable);
+  const Model acted_on = conditions.intervenes() ? intervened_model(model, conditions) : model;
+  const Hypergraph& graph = acted_on.graph();
+  return flags_of(graph, anterior_components(graph, seeds, flags_of(graph, {})).members.values());
+}
+
+bool are_tied(double a, double b) { return std::abs(a - b) <= 1e-12 * std::max(a, b); }
+
+bool is_better(const RankQuestion& question, double a, double b) {
+  return !are_tied(a, b) && (a < b) == question.lowest;
+}
+
+Ranking rank(const Engine& engine, const RankQuestion& question, const QueryOptions& options) {
+  Ranking found =
+      expected_outcomes(engine, with_checked_candidates(engine.model(), question), options);
+  std::vector<std::pair<double, std::size_t>> order;
+  for (std::size_t i = 0; i < found.rows.size(); ++i) {
+    const std::optional<double>& expected = found.rows[i].expected;
+    if (expected) order.emplace_back(question.lowest ? *expected : -*expected, i);
+  }
+  std::ranges::sort(order);
+  for (auto first = order.begin(); first != order.end();) {
+    const auto last = std::find_if_not(first, order.end(), [&](const auto& next) {
+      return are_tied(std::abs(first->first), std::abs(next.first));
+    });
+    std::sort(first, last, [](const auto& a, const auto& b) { return a.second < b.second; });
+    first = last;
+  }
+  Ranking ranking{found.baseline, {}};
+  ranking.rows.reserve(found.rows.size());
+  for (const auto& [key, row] : order) ranking.rows.push_back(found.rows[row]);
+  for (CandidateOutcome& row : found.rows) {
+    if (!row.expected) ranking.rows.push_back(std::move(row));
+  }
+  return ranking;
+}
+
+}  // namespace hyperdo

@@ -1,0 +1,125 @@
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/request.hpp"
+#include "cli/values.hpp"
+#include "cli/verbs.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/view/ranking.hpp"
+
+namespace hyperdo::cli {
+namespace {
+
+constexpr std::string_view kRankExamples = R"(
+  hyperdo rank examples/example2.json e=yes --chart ranking.svg
+  hyperdo rank examples/example2.json c,d,e=yes --candidates all=yes --shift-by -1.5 --lowest
+  hyperdo rank examples/example2.json e=yes --best 2)";
+
+/// From "X", "a,b,c", or what an outcome takes.
+std::vector<Setting> parse_candidates(const Model& model, const std::string& word) {
+  const bool is_name = model.graph().names().find(word).has_value();
+  if (!is_name && word.find('=') != std::string::npos) return parse_outcome(model, {&word, 1});
+  std::vector<VertexId> variables;
+  for (std::size_t start = 0; start <= word.size();) {
+    const std::size_t end = is_name ? word.size() : std::min(word.find(',', start), word.size());
+    const std::string_view name = std::string_view(word).substr(start, end - start);
+    variables.push_back(model.id(is_name ? name : trimmed(name)));
+    start = end + 1;
+  }
+  return every_state(model, variables);
+}
+
+struct RankArguments {
+  void add_to(Arguments& arguments) {
+    arguments.add("MODEL", &request.model, "A .json, .bif or .uai file, gzipped or not");
+    arguments.add("OUTCOME...", &outcome, kOutcomeHelp);
+    arguments.add("--candidates LIST", &candidates,
+                  "Try only these: a,b,c or a,b,c=STATE or all=STATE; repeats");
+    arguments.add("--shift-by AMOUNT", &shift, "Shift each candidate's log potential, not set it");
+    arguments.add("--lowest", &lowest, "A low outcome is the aim (default: a high one)");
+    arguments.add("--top N", &top, "Show only the first N candidates");
+    arguments.add("--chart FILE", &chart, "Also write a .svg chart");
+    arguments.add("--best K", &best, "Find the best K candidates to carry out together");
+    arguments.add("--most-rankings N", &most_rankings,
+                  "The work that --best may spend on trying every set (default: 2500)");
+    arguments.add("--interval [LEVEL]", &interval,
+                  "Of bootstrap intervals (default: 0.95, if the fit has resamples)");
+    arguments.add("--no-interval", &no_interval, "Leave the resamples out");
+    request.add_conditions_to(arguments);
+  }
+
+  void check() const {
+    if (interval && no_interval) throw InputError("--interval and --no-interval clash; keep one");
+    if (most_rankings && !best) throw InputError("--most-rankings needs --best K");
+    if (best && (top || chart)) {
+      throw InputError("--top and --chart are for single candidates; remove them or --best");
+    }
+  }
+
+  RankQuestion question(const Request& resolved) const {
+    RankQuestion asked{.outcome = parse_outcome(resolved.model, outcome),
+                       .lowest = lowest,
+                       .conditions = resolved.conditions};
+    if (shift) asked.shift = parse_number("--shift-by", *shift);
+    for (const std::string& word : candidates) {
+      const std::vector<Setting> more = parse_candidates(resolved.model, word);
+      asked.candidates.insert(asked.candidates.end(), more.begin(), more.end());
+    }
+    return asked;
+  }
+
+  std::optional<double> level(const Model& model) const {
+    if (!interval) return no_interval ? std::nullopt : default_rank_level(model);
+    return interval->empty() ? RankSupport().level : parse_number("--interval", *interval);
+  }
+
+  RequestArguments request;
+  std::vector<std::string> outcome;
+  std::vector<std::string> candidates;
+  std::optional<std::string> shift;
+  std::optional<std::string> top;
+  std::optional<std::string> chart;
+  std::optional<std::string> best;
+  std::optional<std::string> most_rankings;
+  std::optional<std::string> interval;
+  bool lowest = false;
+  bool no_interval = false;
+};
+
+}  // namespace
+
+void rank(Arguments& arguments) {
+  RankArguments typed;
+  typed.add_to(arguments);
+  arguments.parse(kRankExamples);
+  typed.check();
+  const Request request = typed.request.resolve();
+  const Engine engine(request.model);
+  const RankQuestion question = typed.question(request);
+  const std::optional<double> level = typed.level(request.model);
+  const auto supported = [&]<class Result>(const Result& result) {
+    return Ranked<Result>{request.model, question, result,
+                          support_for(engine, question, result, level, request.options)};
+  };
+
+  if (typed.best) {
+    const std::size_t most =
+        typed.most_rankings ? parse_count("--most-rankings", *typed.most_rankings) : kMostRankings;
+    const auto ranked = supported(
+        best_set(engine, question, parse_count("--best", *typed.best), most, request.options));
+    return print(arguments.wants_json() ? to_json(ranked) : to_text(ranked));
+  }
+  const std::size_t top = typed.top ? parse_count("--top", *typed.top) : kAllRows;
+  auto ranked = supported(hyperdo::rank(engine, question, request.options));
+  if (typed.chart) {
+    save_svg(to_svg(chart_of(ranked), typed.top ? top : kUsualChartBars), *typed.chart);
+    report("note", "wrote " + *typed.chart);
+  }
+  if (!arguments.wants_json()) return print(to_text(ranked, top));
+  if (top < ranked.result.rows.size()) ranked.result.rows.resize(top);
+  print(to_json(ranked));
+}
+
+}  // namespace hyperdo::cli

@@ -1,0 +1,269 @@
+#include "hyperdo/view/ranking.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hyperdo/infer/conditions.hpp"
+#include "view/grid.hpp"
+#include "view/json.hpp"
+#include "view/support.hpp"
+#include "view/words.hpp"
+
+namespace hyperdo {
+namespace {
+
+std::string ranked_value(std::optional<double> value) {
+  return value ? format_probability(*value) : "-";
+}
+
+std::string ranked_change(std::optional<double> change) {
+  if (!change || std::isnan(*change)) return "-";
+  if (*change == 0) return format_probability(0);
+  return (*change < 0 ? "-" : "+") + format_probability(std::abs(*change));
+}
+
+std::string change_interval(const Spread& spread) {
+  if (std::isnan(spread.change_lower)) return "-";
+  return fmt::format("[{}, {}]", ranked_change(spread.change_lower),
+                     ranked_change(spread.change_upper));
+}
+
+std::string candidate_action(const RankQuestion& question) {
+  return question.shift
+             ? fmt::format("shifting a state's log potential by {:+.6g}", *question.shift)
+             : "setting a variable";
+}
+
+std::string rank_title(const Ranked<Ranking>& ranked) {
+  return fmt::format("{} after {}", describe_outcome(ranked.model, ranked.question.outcome),
+                     candidate_action(ranked.question));
+}
+
+template <class Result>
+std::string baseline_note(const Ranked<Result>& ranked) {
+  const Conditions& conditions = ranked.question.conditions;
+  std::vector<std::string> parts{"Baseline: " + ranked_value(ranked.result.baseline)};
+  if (conditions.intervenes()) {
+    parts.push_back("under " + describe_intervention(ranked.model, conditions));
+  }
+  if (!conditions.given.empty()) {
+    parts.push_back("given " + describe(ranked.model, conditions.given));
+  }
+  if (!conditions.likelihoods.empty()) {
+    parts.push_back("with " + view::counted(conditions.likelihoods.size(), "likelihood"));
+  }
+  return view::joined(parts);
+}
+
+/// With its intervals' level and count, but not their ends.
+Support as_plain_support(const RankSupport& support) {
+  Support plain{support.gaps};
+  if (!support.spreads.empty()) plain.intervals = AnswerIntervals{support.level, support.resamples};
+  return plain;
+}
+
+void append_notes(std::vector<std::string>& notes, const std::vector<std::string>& more) {
+  notes.insert(notes.end(), more.begin(), more.end());
+}
+
+std::vector<std::string> unanswered_notes(const Ranked<Ranking>& ranked) {
+  constexpr std::size_t kMostReasons = 3;
+  const std::vector<CandidateOutcome>& rows = ranked.result.rows;
+  const auto first = std::ranges::find(rows, std::optional<double>(), &CandidateOutcome::expected);
+  const std::span<const CandidateOutcome> missing(first, rows.end());
+  if (missing.empty()) return {};
+  std::vector<std::string> notes{"No number for " + view::counted(missing.size(), "candidate") +
+                                 ":"};
+  append_notes(notes, view::first_words(missing.size(), kMostReasons, [&](std::size_t i) {
+                 return fmt::format("  {}: {}", describe(ranked.model, {&missing[i].candidate, 1}),
+                                    missing[i].reason);
+               }));
+  return notes;
+}
+
+view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
+  const RankSupport& support = ranked.support;
+  view::Grid grid{{{"variable"}, {"state"}, {"expected", true}, {"change", true}},
+                  ranked.result.rows.size()};
+  if (!support.spreads.empty()) {
+    grid.columns.insert(grid.columns.end(), {{"interval of change", true}, {"first", true}});
+  }
+  if (!support.gap_probabilities.empty()) grid.columns.push_back({"data gap", true});
+  grid.row = [&](std::size_t i) {
+    const auto& [variable, state] = ranked.result.rows[i].candidate;
+    view::Cells cells{ranked.model.name(variable), ranked.model.states(variable)[state],
+                      ranked_value(ranked.result.rows[i].expected),
+                      ranked_change(ranked.result.change(i))};
+    if (!support.spreads.empty()) {
+      const double first = support.spreads[i].first;
+      cells.push_back(change_interval(support.spreads[i]));
+      cells.push_back(std::isnan(first) ? "-" : fmt::format("{:.1f}%", 100 * first));
+    }
+    if (!support.gap_probabilities.empty()) {
+      const double gap = support.gap_probabilities[i];
+      cells.push_back(gap > 0 ? format_probability(gap) : "none");
+    }
+    return cells;
+  };
+  grid.notes = {fmt::format("{}, {} first", rank_title(ranked),
+                            ranked.question.lowest ? "lowest" : "highest"),
+                baseline_note(ranked)};
+  append_notes(grid.notes, view::support_notes(as_plain_support(support), /*are_widened=*/true));
+  append_notes(grid.notes, unanswered_notes(ranked));
+  return grid;
+}
+
+view::Grid best_set_grid(const Ranked<BestSet>& ranked) {
+  const BestSet& set = ranked.result;
+  view::Grid grid{{{"variable"}, {"state"}}, set.members.size()};
+  grid.row = [&](std::size_t i) {
+    const auto& [variable, state] = set.members[i];
+    return view::Cells{ranked.model.name(variable), ranked.model.states(variable)[state]};
+  };
+  const std::optional<double>& shift = ranked.question.shift;
+  grid.notes = {
+      fmt::format("{} after {}: {}", describe_outcome(ranked.model, ranked.question.outcome),
+                  shift ? fmt::format("shifting these by {:+.6g}", *shift) : "setting these",
+                  ranked_value(set.expected)),
+      baseline_note(ranked), "Change: " + ranked_change(set.expected - set.baseline)};
+  if (!ranked.support.spreads.empty()) {
+    grid.notes.back() += fmt::format(" {}, with no allowance for choosing the set on the same data",
+                                     change_interval(ranked.support.spreads[0]));
+  }
+  const std::string_view better = ranked.question.lowest ? "lower" : "higher";
+  grid.notes.push_back(
+      set.is_exhaustive
+          ? fmt::format("The search was exhaustive: no set of {} gives a {} outcome",
+                        set.members.size(), better)
+          : fmt::format("The search was not exhaustive: no single swap gives a {} outcome, but "
+                        "another set may. Trying all takes {} rankings (--most-rankings, or "
+                        "most_rankings in Python)",
+                        better, view::format_count(set.rankings_needed)));
+  append_notes(grid.notes,
+               view::support_notes(as_plain_support(ranked.support), /*are_widened=*/true));
+  return grid;
+}
+
+using RankMembers = std::vector<view::json::Member>;
+
+void append_spread(RankMembers& members, const Spread& spread) {
+  using view::json::number;
+  members.insert(members.end(), {{"expected_lower", number(spread.expected_lower)},
+                                 {"expected_upper", number(spread.expected_upper)},
+                                 {"change_lower", number(spread.change_lower)},
+                                 {"change_upper", number(spread.change_upper)}});
+}
+
+/// `members` and then those that both kinds of result have.
+template <class Result>
+std::string ranked_json(RankMembers members, const Ranked<Result>& ranked) {
+  namespace json = view::json;
+  const RankSupport& support = ranked.support;
+  members.insert(members.end(), {{"baseline", json::number(ranked.result.baseline)},
+                                 {"shift", json::number(ranked.question.shift)},
+                                 {"lowest", ranked.question.lowest ? "true" : "false"}});
+  if (!support.spreads.empty()) {
+    members.emplace_back("interval",
+                         json::object({{"level", json::number(support.level)},
+                                       {"resamples", std::to_string(support.resamples)}}));
+  }
+  if (ranked.model.fit_record() != nullptr) {
+    members.emplace_back("data_gaps", view::gaps_json(support.gaps));
+  }
+  members.emplace_back("method", json::string("exact"));
+  return json::object(members);
+}
+
+}  // namespace
+
+std::string to_text(const Ranked<Ranking>& ranked, std::size_t max_rows) {
+  return view::render_text(ranking_grid(ranked), max_rows);
+}
+
+std::string to_html(const Ranked<Ranking>& ranked, std::size_t max_rows) {
+  return view::render_html(ranking_grid(ranked), max_rows);
+}
+
+std::string to_json(const Ranked<Ranking>& ranked) {
+  namespace json = view::json;
+  const RankSupport& support = ranked.support;
+  const auto row = [&](std::size_t i) {
+    const auto& [candidate, expected, reason] = ranked.result.rows[i];
+    RankMembers members{
+        {"variable", json::string(ranked.model.name(candidate.variable))},
+        {"state", json::string(ranked.model.states(candidate.variable)[candidate.state])},
+        {"expected", json::number(expected)},
+        {"change", json::number(ranked.result.change(i))}};
+    if (!support.spreads.empty()) {
+      append_spread(members, support.spreads[i]);
+      members.emplace_back("first", json::number(support.spreads[i].first));
+    }
+    if (!support.gap_probabilities.empty()) {
+      members.emplace_back("data_gap", json::number(support.gap_probabilities[i]));
+    }
+    if (!expected) members.emplace_back("reason", json::string(reason));
+    return json::object(members);
+  };
+  return ranked_json({{"ranking", json::array(ranked.result.rows.size(), row)}}, ranked);
+}
+
+std::string to_text(const Ranked<BestSet>& ranked) {
+  return view::render_text(best_set_grid(ranked), kAllRows);
+}
+
+std::string to_html(const Ranked<BestSet>& ranked) {
+  return view::render_html(best_set_grid(ranked), kAllRows);
+}
+
+std::string to_json(const Ranked<BestSet>& ranked) {
+  namespace json = view::json;
+  const BestSet& set = ranked.result;
+  RankMembers members{{"best", json::settings(ranked.model, set.members)},
+                      {"expected", json::number(set.expected)},
+                      {"change", json::number(set.expected - set.baseline)},
+                      {"exhaustive", set.is_exhaustive ? "true" : "false"},
+                      {"rankings_needed", json::number(set.rankings_needed)}};
+  if (!ranked.support.spreads.empty()) append_spread(members, ranked.support.spreads[0]);
+  return ranked_json(std::move(members), ranked);
+}
+
+std::vector<std::string> notices(const Ranked<Ranking>& ranked) {
+  std::vector<std::string> found;
+  for (auto lines : {view::support_notes({ranked.support.gaps}), unanswered_notes(ranked)}) {
+    std::ranges::transform(lines, lines.begin(), printable);
+    if (!lines.empty()) found.push_back(view::joined(lines, "\n"));
+  }
+  return found;
+}
+
+RankChart empty_chart(const Ranked<Ranking>& ranked) {
+  const Outcome& outcome = ranked.question.outcome;
+  constexpr std::size_t kMostNamedEvents = 3;
+  const std::string name = outcome.size() <= kMostNamedEvents
+                               ? describe_outcome(ranked.model, outcome)
+                               : fmt::format("the expected count of {} events", outcome.size());
+  RankChart chart{fmt::format("Change in {} after {}", name, candidate_action(ranked.question)),
+                  {baseline_note(ranked)}};
+  Support intervals = as_plain_support(ranked.support);
+  intervals.gaps.emplace();
+  append_notes(chart.captions, view::support_notes(intervals));
+  return chart;
+}
+
+RankChart chart_of(const Ranked<Ranking>& ranked) {
+  const RankSupport& support = ranked.support;
+  RankChart chart = empty_chart(ranked);
+  for (std::size_t i = 0; i < ranked.result.rows.size(); ++i) {
+    const auto& [variable, state] = ranked.result.rows[i].candidate;
+    const Spread spread = support.spreads.empty() ? Spread() : support.spreads[i];
+    chart.bars.push_back({ranked.model.name(variable), ranked.model.states(variable)[state],
+                          ranked.result.change(i).value_or(Spread::kAbsent), spread.change_lower,
+                          spread.change_upper, spread.first,
+                          !support.gap_probabilities.empty() && support.gap_probabilities[i] > 0});
+  }
+  return chart;
+}
+
+}  // namespace hyperdo
