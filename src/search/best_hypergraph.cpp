@@ -83,12 +83,14 @@ bool drop_losing_terms(std::vector<Conditional>& conditionals, const TermRules& 
 Finding finding_of(const std::vector<Conditional>& conditionals, const TermRules& rules,
                    const Names& names) {
   TermSet maximal;
-  for (const Conditional& conditional : conditionals) maximal.merge(maximal_terms(conditional.terms));
+  for (const Conditional& conditional : conditionals)
+    maximal.merge(maximal_terms(conditional.terms));
   Statements said{names};
   for (const Term& term : maximal) said.hyperedges.push_back(rules.hyperedge(term));
   Structure structure(std::move(said));
   const Structure graph = shadow(structure);
-  return {Pattern(names, graph.statements().arrows, graph.statements().lines), std::move(structure)};
+  return {Pattern(names, graph.statements().arrows, graph.statements().lines),
+          std::move(structure)};
 }
 
 Finding select_hyperedges(const Rows& rows, const Problem& problem, const LearnOptions& options) {

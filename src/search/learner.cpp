@@ -2,6 +2,7 @@
 
 #include "hyperdo/core/error.hpp"
 #include "search/best_dag.hpp"
+#include "search/best_hypergraph.hpp"
 
 namespace hyperdo::search {
 namespace {
@@ -20,7 +21,7 @@ Finding find_by_score(const Rows& rows, const Problem& problem, const LearnOptio
 }  // namespace
 
 Finding find_in_categories(const Rows& rows, const Problem& problem, const LearnOptions& options) {
-  if (options.kind == StructureKind::kHypergraph) throw InputError("no learner finds hypergraphs");
+  if (options.kind == StructureKind::kHypergraph) return best_hypergraph(rows, problem, options);
 
   if (options.kind == StructureKind::kChain) throw InputError("no learner finds chain graphs");
   if (options.method == DagMethod::kPc) throw InputError("no learner runs PC");

@@ -76,12 +76,12 @@ TermRules::TermRules(const Rows& rows, const Problem& problem, const LearnOption
     states_seen_.push_back(count_seen(rows.columns[v], states_[v]));
     for (const VertexId other : problem.knowledge.required(v)) {
       if (admits(sets::sorted({v, other}))) continue;
-      throw InputError(fmt::format(
-          "the edge between '{}' and '{}' is required, but {}; do not require it", problem.names[v],
-          problem.names[other],
-          states_[v] * states_[other] > kMostFamilyCells
-              ? "its table would be too large"
-              : "the structure to refine does not have it in an allowed form"));
+      throw InputError(
+          fmt::format("the edge between '{}' and '{}' is required, but {}; do not require it",
+                      problem.names[v], problem.names[other],
+                      states_[v] * states_[other] > kMostFamilyCells
+                          ? "its table would be too large"
+                          : "the structure to refine does not have it in an allowed form"));
     }
   }
 }
@@ -90,7 +90,8 @@ Hyperedge TermRules::hyperedge(const Term& term) const {
   std::size_t last = 0;
   for (const VertexId v : term) last = std::max<std::size_t>(last, order_.component_of(v));
   Hyperedge edge;
-  for (const VertexId v : term) (order_.component_of(v) < last ? edge.tail : edge.head).push_back(v);
+  for (const VertexId v : term)
+    (order_.component_of(v) < last ? edge.tail : edge.head).push_back(v);
   return edge;
 }
 

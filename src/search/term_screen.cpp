@@ -127,7 +127,7 @@ void TermScreen::count_flags(std::span<const std::uint32_t> rows, std::vector<st
 
 /// Half of Pearson's statistic, with each cell's own variance.
 void TermScreen::add_gains(const Residuals& residuals, std::vector<double>& gains) const {
-  constexpr double kLeastVariance = 0.01;
+  static constexpr double kLeastVariance = 0.01;
   const auto states = static_cast<double>(residuals.states);
   const auto gain_of = [scale = (states - 1) / states / 2](double sum, double variance) {
     return scale * sum * sum / std::max(variance, kLeastVariance);
