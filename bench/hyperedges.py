@@ -146,9 +146,7 @@ def tables() -> None:
             f"scotus, {issue}", hd.learn(votes[[issue, *justices]], "hypergraph", blocks=blocks)
         )
 
-    cells = pd.read_csv(TABLES / "sachs_interventional.csv")
-    # The file gives the position of the column that was set, or 0.
-    cells["INT"] = cells["INT"].map(dict(enumerate(["none", *cells.columns[:-1]])))
+    cells = TABLES / "sachs_interventional.csv"
     hypergraph = hd.learn(cells, "hypergraph", intervened="INT")
     describe("sachs_interventional", hypergraph)
     with network_file("sachs") as path:
