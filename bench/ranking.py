@@ -71,8 +71,9 @@ def agrum_loop(
 
 def networks() -> None:
     header(
-        "Every setting of every variable, cold, ms",
-        *("network", "ancestors", "hyperdo / pyAgrum's loop", "in cold all-marginal queries"),
+        "Every single setting, cold, against pyAgrum's loop over the ancestors, ms",
+        *("network", "ancestors", "the ancestors ranked", "all variables ranked"),
+        "the latter in cold all-marginal queries",
     )
     ratios = []
     for name in ("andes", "pigs", "munin"):
@@ -81,7 +82,10 @@ def networks() -> None:
             target, ancestors = deepest_outcome(model)
             outcome = {target: model.variables[target][0]}
             found = as_dict(model.rank(outcome))
-            ours = median(timed(hd.load(path).rank, outcome)[0] for _ in range(REPEATS))
+            same, every = (
+                median(timed(hd.load(path).rank, outcome, candidates)[0] for _ in range(REPEATS))
+                for candidates in (ancestors, None)
+            )
             marginals = median(
                 timed(lambda fresh: fresh.query().to_dict(), hd.load(path))[0]
                 for _ in range(REPEATS)
@@ -92,9 +96,16 @@ def networks() -> None:
         runs = [agrum_loop(network, target, ancestors, best) for _ in range(REPEATS)]
         require_agreement([found[key] for key in runs[0][1]], runs[0][1].values(), 1e-5)
         theirs = median(seconds for seconds, _ in runs)
-        ratios.append(theirs / ours)
-        row(name, str(len(ancestors)), versus(ours, theirs), figure(ours / marginals))
-    row("geometric mean", "", f"**{figure(geometric_mean(ratios))}×**", "")
+        ratios.append((theirs / same, theirs / every))
+        row(
+            name,
+            str(len(ancestors)),
+            versus(same, theirs),
+            versus(every, theirs),
+            figure(every / marginals),
+        )
+    means = [f"**{figure(geometric_mean(column))}×**" for column in zip(*ratios, strict=True)]
+    row("geometric mean", "", *means, "")
 
 
 def ising(thresholds: dict[str, float], weights: dict[tuple[str, str], float]) -> hd.Model:
