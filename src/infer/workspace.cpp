@@ -173,7 +173,7 @@ bool Workspace<Number>::run(std::span<const double* const> inputs, const Progres
     Slot& out = slots_[step.out];
     double largest = 0;
     const bool is_reciprocal = step.arithmetic == Arithmetic::kReciprocal;
-    if constexpr (kDoubles) out.exponent = is_reciprocal ? -a.exponent : a.exponent + b.exponent;
+    out.exponent = is_reciprocal ? -a.exponent : a.exponent + b.exponent;
     if (step.arithmetic == Arithmetic::kAddition) {
       largest = add(step);
     } else if (step.cycles >= kParallelCycles) {
