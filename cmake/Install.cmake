@@ -6,6 +6,6 @@ install(TARGETS hyperdo EXPORT hyperdoTargets INCLUDES DESTINATION ${CMAKE_INSTA
 install(DIRECTORY include/hyperdo TYPE INCLUDE)
 install(EXPORT hyperdoTargets NAMESPACE hyperdo:: DESTINATION ${package_folder})
 write_basic_package_version_file(hyperdoConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/hyperdoConfig.cmake cmake/FindLBFGS.cmake
+install(FILES cmake/hyperdoConfig.cmake cmake/FindLBFGS.cmake cmake/FindUtf8proc.cmake
   ${PROJECT_BINARY_DIR}/hyperdoConfigVersion.cmake
   DESTINATION ${package_folder})

@@ -127,6 +127,7 @@ Positions find_columns(std::span<const std::string> names, const Selection& sele
   }
   if (ids.take_header) {
     std::vector<std::string> header;
+    header.reserve(positions.ids.size());
     for (const std::size_t column : positions.ids) header.push_back(id_of(names[column]));
     ids.take_header(header);
   }

@@ -28,6 +28,13 @@ bool may_mean_missing(std::string_view lower) {
   return is_spreadsheet_error || std::ranges::find(kDoubtfulLabels, lower) != kDoubtfulLabels.end();
 }
 
+/// What tells apart two labels that would be one state.
+std::string_view slight_difference(std::string_view a, std::string_view b) {
+  if (lower_case(a) != lower_case(b)) return "a full stop";
+  if (normal_form(a) != normal_form(b)) return "letter case";
+  return "Unicode form, as with separate accents, full-width or invisible characters";
+}
+
 [[noreturn]] void refuse_as_categories(std::string_view column, std::string_view amount,
                                        std::span<const std::string> states) {
   throw InputError(fmt::format(
@@ -63,7 +70,12 @@ Code Labeller::code_of(std::string_view label) {
   const auto spells = [&](const std::string& other) { return plain_spelling(other) == state; };
   if (label.empty() || label == "NA" || std::ranges::any_of(missing_, spells)) return kMissingCode;
   if (is_declared) {
-    const std::string hint = suggestion(label, states_.all());
+    const auto alike = std::ranges::find(states_.all(), normal_form(label), normal_form);
+    const std::string hint =
+        alike == states_.all().end()
+            ? suggestion(label, states_.all())
+            : fmt::format(". It differs from {} only in {}.", quoted_cell(*alike),
+                          slight_difference(*alike, label));
     throw InputError(fmt::format(
         "{} is not one of its states ({}){} Correct the cell, add the state, or list it under "
         "'missing'",
@@ -94,11 +106,11 @@ Code Labeller::add_state(const std::string& state) {
     }
     if (key.ends_with('.')) key.pop_back();
     if (const auto [other, is_new] = keys_.insert(key); !is_new) {
-      throw InputError(fmt::format(
-          "{} and {} differ only in {}. Spell them alike, or declare both as states in "
-          "the structure",
-          quoted_cell(states_[other]), quoted_cell(state),
-          states_[other].ends_with('.') == state.ends_with('.') ? "letter case" : "a full stop"));
+      throw InputError(
+          fmt::format("{} and {} differ only in {}. Spell them alike, or declare both as states in "
+                      "the structure",
+                      quoted_cell(states_[other]), quoted_cell(state),
+                      slight_difference(states_[other], state)));
     }
   }
   return static_cast<Code>(states_.insert(state).first);

@@ -1,12 +1,13 @@
 #include "data/spelling.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
-#include <boost/nowide/utf/convert.hpp>
 #include <charconv>
-#include <clocale>
 #include <cmath>
-#include <cwctype>
+#include <cstdlib>
+#include <memory>
 
 namespace hyperdo {
 namespace {
@@ -17,6 +18,17 @@ bool is_all_digits(std::string_view text) {
 
 std::string_view without_sign(std::string_view text) {
   return text.substr(text.starts_with('+') || text.starts_with('-') ? 1 : 0);
+}
+
+std::string unicode_mapped(std::string_view text, int options) {
+  options |= UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE;
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<char, decltype(&std::free)> owner(reinterpret_cast<char*>(bytes),
+                                                          std::free);
+  return std::string(size < 0 ? text : trimmed({owner.get(), static_cast<std::size_t>(size)}));
 }
 
 }  // namespace
@@ -40,16 +52,9 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-std::string lower_case(std::string_view text) {
-  // NOLINTNEXTLINE(misc-misplaced-const)
-  static const locale_t kUnicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  using boost::nowide::utf::convert_string;
-  std::wstring wide = convert_string<wchar_t>(text.data(), text.data() + text.size());
-  for (wchar_t& c : wide) {
-    c = static_cast<wchar_t>(kUnicode != nullptr ? towlower_l(c, kUnicode) : std::towlower(c));
-  }
-  return convert_string<char>(wide.data(), wide.data() + wide.size());
-}
+std::string normal_form(std::string_view text) { return unicode_mapped(text, 0); }
+
+std::string lower_case(std::string_view text) { return unicode_mapped(text, UTF8PROC_CASEFOLD); }
 
 std::string quoted_cell(std::string_view text) {
   std::size_t end = std::min<std::size_t>(text.size(), 60);

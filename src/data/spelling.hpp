@@ -9,7 +9,10 @@ namespace hyperdo {
 /// Without the spaces, tabs, line ends and no-break spaces around it.
 std::string_view trimmed(std::string_view text);
 
-/// For UTF-8 text. On a system with no C.UTF-8 locale, only ASCII letters change.
+/// Trimmed, with one form for what looks alike: Unicode's NFKC, less invisible characters. Bytes
+/// that are not UTF-8 stay as they are, for the reader to report.
+std::string normal_form(std::string_view text);
+/// The same, with Unicode's case folding.
 std::string lower_case(std::string_view text);
 
 /// In quotes, and cut short if long.

@@ -126,3 +126,21 @@ def test_a_model_does_not_keep_the_frame():
     gc.collect()
     assert alive() is None
     assert model.variables["x"] == ["0", "1"]
+
+
+@pytest.mark.parametrize(
+    "labels", [("caf\u00e9", "cafe\u0301"), ("1", "\uff11"), ("yes", "yes\u200b"), ("a", "a\u3000")]
+)
+def test_labels_that_look_alike_are_not_silently_two_states(labels):
+    data = {"x": list(labels)}
+    with pytest.raises(hd.InputError, match="only in Unicode form"):
+        hd.fit("x;", data)
+    with pytest.raises(hd.InputError, match="only in Unicode form"):
+        hd.fit(f'x: "{labels[0]}", other', data)
+    assert hd.fit('x: "{}", "{}"'.format(*labels), data).variables["x"] == data["x"]
+
+
+def test_a_column_is_found_in_either_unicode_form(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("cafe\u0301,other\na,1\nb,2\n", encoding="utf-8")
+    assert hd.fit('"caf\u00e9"', path).fit_summary.rows == 2
