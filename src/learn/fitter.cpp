@@ -11,6 +11,8 @@ namespace {
 
 /// The most for one evaluation of an exact likelihood, of which a fit takes some hundreds.
 constexpr double kMostExactCycles = 3e8;
+/// The iterations of EM over which the log-likelihood must be level.
+constexpr std::size_t kDriftSpan = 100;
 
 double largest_change(std::span<const Statistics> before, std::span<const Statistics> after) {
   double change = 0;
@@ -143,13 +145,23 @@ Solution Fitter::solve(double prior, std::vector<Estimate> start, const Progress
       design_.components,
       [](const FittedComponent& component) { return component.method == FitMethod::kClosedForm; });
   double slack = is_closed ? 0 : 1e-3 * rows;
+  // Where the likelihood is flat, the prior alone moves the counts, for as many iterations as
+  // there are rows. That changes nothing that the data determine.
+  const bool has_likelihood = std::ranges::count(design_.components, FitMethod::kPseudoLikelihood,
+                                                 &FittedComponent::method) == 0;
+  double level = -HUGE_VAL;
+  const auto only_drifts = [&](double change) {
+    if (!has_likelihood || change > prior || solution.em_iterations % kDriftSpan != 0) return false;
+    const double earlier = std::exchange(level, log_likelihood(solution.estimates));
+    return std::abs(level - earlier) <= tolerance_ * rows;
+  };
   for (solution.em_converged = false;
        !solution.em_converged && solution.em_iterations < max_iterations_;) {
     maximise_all(expected, slack);
     const std::vector<Statistics> before = std::exchange(expected, statistics(solution.estimates));
     const double change = largest_change(before, expected);
     ++solution.em_iterations;
-    solution.em_converged = std::max(change, slack) <= tolerance_ * rows;
+    solution.em_converged = std::max(change, slack) <= tolerance_ * rows || only_drifts(change);
     slack = std::min(slack, change / 2);
     done = std::max(
         done, static_cast<double>(solution.em_iterations) / static_cast<double>(max_iterations_));

@@ -109,3 +109,16 @@ def test_an_intervened_model_and_a_picture_keep_the_gaps():
     assert "since the fit: a" in repr(after.fit_summary)
     with pytest.raises(hd.InputError, match="after its fit"):
         hd.likelihood_ratio(model, after)
+
+
+@pytest.mark.parametrize("structure", ["X -> Y", "=> X, Y; => Y, Z; => X, Z"])
+def test_em_settles_when_two_neighbours_are_never_seen_together(structure):
+    data = {
+        "X": [0, 1, 0, 1, None, None, None, None],
+        "Y": [None, None, None, None, 0, 1, 0, 1],
+        "Z": [0, 0, 1, 1, 0, 0, 1, 1],
+        "n": [900, 300, 300, 500, 800, 400, 100, 700],
+    }
+    model = hd.fit(structure, data, weight="n")
+    assert model.fit_summary.converged
+    assert model.query("Y")["Y"][1] == pytest.approx(0.55, abs=1e-3)
