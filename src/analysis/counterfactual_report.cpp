@@ -4,7 +4,7 @@
 #include <cmath>
 #include <functional>
 
-#include "causal/twin.hpp"
+#include "causal/twin_bounds.hpp"
 #include "hyperdo/model/fit_record.hpp"
 
 namespace hyperdo {
@@ -90,6 +90,34 @@ Gaps gaps_in(const Model& model, std::span<const Worlds> all, const QueryOptions
   return found;
 }
 
+/// For each target, how much of its bounds the data leave open.
+std::vector<double> open_shares_in(const Model& model, const Worlds& worlds,
+                                   const QueryOptions& options) {
+  const Twin twin = twin_of(model, worlds);
+  std::vector<std::vector<VertexId>> sets(twin.targets.size() + 1);
+  for (std::size_t i = 0; i < twin.targets.size(); ++i) sets[i] = {twin.targets[i]};
+  std::vector<double> shares =
+      open_shares(Engine(twin_with_gaps(model, twin)), sets, twin.conditions, options);
+  const double of_seen = shares.back();
+  shares.pop_back();
+  // Shared noise carries the mechanisms of what was seen to a target that they seem not to reach.
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (open_part(twin, twin.targets[i]).is_open[twin.targets[i]]) shares[i] += of_seen;
+  }
+  return shares;
+}
+
+bool needs_widening(const BoundsReport& report) {
+  return report.intervals && report.gaps && !report.gaps->empty();
+}
+
+void widen_bounds(Intervals& intervals, std::size_t row, double share) {
+  for (const std::size_t end : {2 * row, 2 * row + 1}) {
+    intervals.lower[end] = std::max(0.0, intervals.lower[end] - share);
+    intervals.upper[end] = std::min(1.0, intervals.upper[end] + share);
+  }
+}
+
 template <class Asked>
 BoundsReport with_intervals(const Engine& engine, const Asked& question,
                             std::optional<double> level, const QueryOptions& options) {
@@ -113,7 +141,15 @@ BoundsReport with_intervals(const Engine& engine, const Asked& question,
 BoundsReport report_bounds(const Engine& engine, const CounterfactualQuestion& question,
                            std::optional<double> level, const QueryOptions& options) {
   BoundsReport report = with_intervals(engine, question, level, options);
-  report.gaps = gaps_in(engine.model(), std::vector{worlds_of(question)}, options);
+  const Worlds worlds = worlds_of(question);
+  report.gaps = gaps_in(engine.model(), {&worlds, 1}, options);
+  if (!needs_widening(report)) return report;
+  const std::vector<double> shares = open_shares_in(engine.model(), worlds, options);
+  for (std::size_t i = 0, row = 0; i < shares.size(); ++i) {
+    for (std::size_t left = engine.model().state_count(question.targets[i]); left > 0; --left) {
+      widen_bounds(*report.intervals, row++, shares[i]);
+    }
+  }
   return report;
 }
 
@@ -127,6 +163,13 @@ BoundsReport report_bounds(const Engine& engine, const CausationQuestion& questi
   if (report.bounds[0]) all.push_back(necessity);
   if (report.bounds[1]) all.push_back(sufficiency);
   report.gaps = gaps_in(engine.model(), all, options);
+  if (!needs_widening(report)) return report;
+  const auto share_in = [&](const Worlds& worlds) {
+    return open_shares_in(engine.model(), worlds, options)[0];
+  };
+  if (report.bounds[0]) widen_bounds(*report.intervals, 0, share_in(necessity));
+  if (report.bounds[1]) widen_bounds(*report.intervals, 1, share_in(sufficiency));
+  widen_bounds(*report.intervals, 2, share_in(all[0]) + share_in(all[1]));
   return report;
 }
 

@@ -55,7 +55,8 @@ view::Grid bounds_grid(std::vector<view::Column> columns, std::vector<view::Cell
   }
   Support support{report.gaps};
   if (report.intervals) support.intervals = {report.intervals->level, report.intervals->resamples};
-  for (std::string& note : view::support_notes(support)) grid.notes.push_back(std::move(note));
+  for (std::string& note : view::support_notes(support, true))
+    grid.notes.push_back(std::move(note));
   return grid;
 }
 

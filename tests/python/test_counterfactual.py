@@ -57,6 +57,27 @@ def test_each_end_gets_an_interval():
     assert bounds.upper_interval[0] < bounds.upper < bounds.upper_interval[1]
 
 
+def test_intervals_widen_where_the_data_say_nothing():
+    # A quarter of the untreated have Z=0, which was never treated.
+    data = counts((0, 0, 0, 1000), (1, 0, 0, 3000), (1, 0, 1, 50), (1, 1, 0, 900), (1, 1, 1, 900))
+    model = hd.fit("Z -> X -> Y; Z -> Y", data, weight="n", bootstrap=50)
+
+    def width(target="Y", **seen):
+        answer = model.counterfactual(["Z", "Y"], seen=seen, do={"X": 1 - seen["X"]}, interval=0.9)
+        low, high = answer[target][1].upper_interval
+        return high - low
+
+    assert width(X=0, Z=0) == 1
+    assert width(X=0, Z=1) < 0.1
+    assert width(X=0) == pytest.approx(0.5, abs=0.06)
+    assert width("Z", X=0) < 0.1
+    # The gap is in the world that was seen.
+    assert width(X=1, Z=0, Y=1) == 1
+    found = model.causation({"X": 1}, {"Y": 1}, seen={"Z": 0}, interval=0.9)
+    assert found.necessity_and_sufficiency.lower_interval == (0, 1)
+    assert "widened" in repr(found)
+
+
 def test_nothing_rests_on_a_hidden_variable():
     data = counts(*((i // 4, i // 2 % 2, i % 2, 10 + 7 * i % 30) for i in range(8)))
     model = hd.fit("U: a, b; hidden U; U -> Z -> X -> Y; U -> X", data, weight="n")
