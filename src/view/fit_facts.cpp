@@ -142,7 +142,8 @@ std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
   }
   note_about(notes, symbols(model.graph(), record.hidden, most),
              "Hidden: {}. The data do not determine a hidden variable's states or tables, so "
-             "answers under an intervention depend on the model assumed for it.");
+             "answers about it depend on the model assumed. An effect is given only if it is "
+             "identified.");
   if (record.has_fractional_weights) {
     notes.emplace_back(
         "The weights have fractions, and are taken as counts of rows. With sampling weights, the "
