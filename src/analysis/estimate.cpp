@@ -84,6 +84,22 @@ struct OutcomePart {
   std::vector<double> counts = {};
 };
 
+/// The part's events and one other state, unless a formula would need rows that have them.
+std::vector<Setting> possible_outcomes(const Model& labels, const OutcomePart& part) {
+  const VertexId variable = part.events[0].variable;
+  const auto is_given = [&](const FormulaTerm& term) { return sets::has(term.given, variable); };
+  for (const OutcomePart::Reading& reading : part.readings) {
+    if (!reading.formula || std::ranges::any_of(reading.formula->terms, is_given)) return {};
+  }
+  std::vector<Setting> settings(part.events.begin(), part.events.end());
+  for (StateId state; state < labels.state_count(variable); ++state) {
+    if (std::ranges::count(part.events, state, &Setting::state) > 0) continue;
+    settings.push_back({variable, state});
+    break;
+  }
+  return settings;
+}
+
 class ArmEstimator {
  public:
   ArmEstimator(const Sample& sample, const Outcome& outcome,
@@ -97,17 +113,37 @@ class ArmEstimator {
       for (const std::vector<Setting>& arm : arms) add_arm(part, arm, given);
       variables_ = sets::either(variables_, part.variables);
     }
-    rows_ = sorted_counts(sample.counts, variables_);
-    for (OutcomePart& part : parts_) record_tapes(part);
+    sets::Set complete;
+    for (VertexId v; v < sample.counts.columns.size(); ++v) {
+      if (std::ranges::count(sample.counts.columns[v], kMissingCode) == 0) complete.push_back(v);
+    }
+    // Whether a cell is missing may depend on a column that no formula reads.
+    uses_complete_columns_ = !sets::without(variables_, complete).empty();
+    if (uses_complete_columns_) {
+      try {
+        tabulate(complete);
+        return;
+      } catch (const NoAnswerError&) {
+        uses_complete_columns_ = false;
+      }
+    }
+    tabulate({});
   }
 
   const Rows& rows() const { return rows_; }
 
-  /// Each reading's expectation, with these weights on the rows.
-  std::vector<double> means(std::span<const double> weights, const Progress& progress) const {
+  /// Each reading's expectation, with these weights on the rows. With `random`, it is a replicate.
+  std::vector<double> means(std::span<const double> weights, const Progress& progress,
+                            std::mt19937_64* random = nullptr) const {
     std::vector<double> totals(is_seen_.size());
     for (const OutcomePart& part : parts_) {
-      const std::vector<double> counts = part.table->counts(weights, part.counts, progress);
+      std::vector<double> counts = part.table->counts(weights, part.counts, progress);
+      const std::size_t filled = counts.size();
+      counts.resize(part.table->cells().size());
+      if (random != nullptr) {
+        for (const std::size_t i : draw_empty_cells(counts.size() - filled, *random))
+          ++counts[filled + i];
+      }
       for (std::size_t i = 0; i < totals.size(); ++i) {
         const auto& [settings, formula, tape] = part.readings[i];
         if (tape) totals[i] += tape->run(counts);
@@ -135,10 +171,10 @@ class ArmEstimator {
     if (result.incomplete_rows > 0) {
       result.notes.push_back(fmt::format(
           "{:.10g} of {:.10g} rows have missing cells, and were shared out by EM. That assumes "
-          "that "
-          "whether a cell is missing depends only on the row's observed cells among the formula's "
-          "variables.",
-          result.incomplete_rows, result.rows));
+          "that whether a cell is missing depends only on the row's observed cells among the "
+          "formula's variables{}.",
+          result.incomplete_rows, result.rows,
+          uses_complete_columns_ ? " and the structure's complete columns" : ""));
     }
     return result;
   }
@@ -171,8 +207,14 @@ class ArmEstimator {
     part.readings.push_back(std::move(seen));
   }
 
-  void record_tapes(OutcomePart& part) {
-    const SparseTable& table = part.table.emplace(sample_.labels, rows_, part.variables, progress_);
+  void tabulate(const sets::Set& extra) {
+    rows_ = sorted_counts(sample_.counts, sets::either(variables_, extra));
+    for (OutcomePart& part : parts_) record_tapes(part, sets::either(part.variables, extra));
+  }
+
+  void record_tapes(OutcomePart& part, sets::Set variables) {
+    SparseTable& table = part.table.emplace(sample_.labels, rows_, std::move(variables), progress_);
+    table.add_empty_cells(possible_outcomes(sample_.labels, part));
     part.counts = table.counts(rows_.weights, {}, progress_);
     for (std::size_t i = 0; i < part.readings.size(); ++i) {
       OutcomePart::Reading& reading = part.readings[i];
@@ -194,10 +236,11 @@ class ArmEstimator {
   std::vector<std::string> formulas_;
   sets::Set variables_;
   Rows rows_;
+  bool uses_complete_columns_ = false;
 };
 
 /// A row that stands for n observations gets the sum of n exponential weights.
-std::vector<double> dirichlet_weights(std::vector<double> weights, std::mt19937_64 random) {
+std::vector<double> dirichlet_weights(std::vector<double> weights, std::mt19937_64& random) {
   constexpr double kLeastShare = 1e-30;
   for (double& weight : weights) {
     weight = std::max(boost::random::gamma_distribution<>(weight)(random), weight * kLeastShare);
@@ -211,9 +254,9 @@ void add_replicates(Estimates& result, const ArmEstimator& estimator,
   std::vector<std::vector<double>> replicates(options.bootstrap);
   run_jobs(replicates.size(), "resampling", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
-             replicates[i] = estimator.means(
-                 dirichlet_weights(weights, stream_for(options.seed, Purpose::kResample, i)),
-                 heartbeat);
+             std::mt19937_64 random = stream_for(options.seed, Purpose::kResample, i);
+             replicates[i] =
+                 estimator.means(dirichlet_weights(weights, random), heartbeat, &random);
            });
   for (const std::vector<double>& means : replicates) {
     for (std::size_t i = 0; i < result.arms.size(); ++i) {

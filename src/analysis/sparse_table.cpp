@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
@@ -69,6 +70,19 @@ void SparseTable::link(const std::vector<CellKey>& incomplete, const Progress& p
   for (const std::vector<std::size_t>& list : lists) agreeing_.push_back(list);
 }
 
+void SparseTable::add_empty_cells(std::span<const Setting> changes) {
+  std::unordered_set<CellKey> known(cells_.begin(), cells_.end());
+  for (std::size_t cell = 0, filled = cells_.size() - empty_count_; cell < filled; ++cell) {
+    for (const auto& [variable, state] : changes) {
+      CellKey key = cells_[cell];
+      key[column_of(variable)] = static_cast<Code>(state);
+      if (!known.insert(key).second) continue;
+      cells_.push_back(std::move(key));
+      ++empty_count_;
+    }
+  }
+}
+
 std::size_t SparseTable::column_of(VertexId variable) const {
   return std::lower_bound(variables_.begin(), variables_.end(), variable) - variables_.begin();
 }
@@ -94,11 +108,12 @@ std::vector<double> SparseTable::counts(std::span<const double> weights,
                                         const Progress& progress) const {
   constexpr std::size_t kMostIterations = 100'000;
   constexpr double kSettled = 1e-8;
-  std::vector<double> totals(cells_.size() + agreeing_.size());
+  const std::size_t filled = cells_.size() - empty_count_;
+  std::vector<double> totals(filled + agreeing_.size());
   for (std::size_t row = 0; row < places_.size(); ++row) totals[places_[row]] += weights[row];
   if (agreeing_.size() == 0) return totals;
 
-  const std::span<const double> complete(totals.data(), cells_.size());
+  const std::span<const double> complete(totals.data(), filled);
   const double tolerance = kSettled * std::accumulate(totals.begin(), totals.end(), 0.0);
   if (start.empty()) start = complete;
   std::vector<double> current(start.begin(), start.end());
@@ -110,7 +125,7 @@ std::vector<double> SparseTable::counts(std::span<const double> weights,
     for (std::size_t i = 0; i < agreeing_.size(); ++i) {
       double mass = 0;
       for (const std::size_t cell : agreeing_[i]) mass += current[cell];
-      const double scale = totals[cells_.size() + i] / mass;
+      const double scale = totals[filled + i] / mass;
       for (const std::size_t cell : agreeing_[i]) next[cell] += current[cell] * scale;
     }
     std::swap(current, next);

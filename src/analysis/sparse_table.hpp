@@ -33,12 +33,17 @@ class SparseTable {
   std::vector<double> counts(std::span<const double> weights, std::span<const double> start,
                              const Progress& progress) const;
 
+  /// Appends the cells without rows that one of `changes` makes of a cell with some. `counts`
+  /// leaves them out.
+  void add_empty_cells(std::span<const Setting> changes);
+
  private:
   void link(const std::vector<CellKey>& incomplete, const Progress& progress);
 
   const Model& labels_;
   std::vector<VertexId> variables_;
   std::vector<CellKey> cells_;
+  std::size_t empty_count_ = 0;
   /// By row: its cell or, after the cells, its position in `agreeing_`.
   std::vector<std::size_t> places_;
   /// For each distinct incomplete row, the cells that agree with it.

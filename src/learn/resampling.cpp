@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <boost/random/binomial_distribution.hpp>
+#include <boost/random/poisson_distribution.hpp>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "core/jobs.hpp"
 #include "hyperdo/core/bytes.hpp"
@@ -72,6 +74,50 @@ std::vector<double> resampled_weights(const Rows& rows, std::span<const Stratum>
   return weights;
 }
 
+/// The cells of a closed form's table that no row shows, though some show their parents.
+class EmptyCells {
+ public:
+  EmptyCells(const FittedComponent& component, std::span<const double> counts)
+      : edge_(component.edges[0]), width_(component.member_settings()) {
+    constexpr double kNoRows = 0.01;  // EM gives every cell some share.
+    for (std::size_t start = 0; start < counts.size(); start += width_) {
+      const auto row = counts.subspan(start, width_);
+      const double rows = std::accumulate(row.begin(), row.end(), 0.0);
+      for (std::size_t i = 0; rows >= 1 && i < width_; ++i) {
+        if (row[i] < kNoRows) cells_.emplace_back(start + i, rows);
+      }
+    }
+  }
+
+  void add_rows(Tables& tables, std::mt19937_64& random) const {
+    std::vector<double>& table = tables[edge_];
+    const std::vector<std::size_t> drawn = draw_empty_cells(cells_.size(), random);
+    for (const std::size_t i : drawn) table[cells_[i].first] += 1 / cells_[i].second;
+    for (const std::size_t i : drawn) {
+      const auto row = std::span(table).subspan(cells_[i].first / width_ * width_, width_);
+      const double total = std::accumulate(row.begin(), row.end(), 0.0);
+      for (double& entry : row) entry /= total;
+    }
+  }
+
+ private:
+  HyperedgeId edge_;
+  std::size_t width_;
+  /// Each with the number of rows that show its parents.
+  std::vector<std::pair<std::size_t, double>> cells_;
+};
+
+std::vector<EmptyCells> empty_cells_of(const Fitter& fitter, const Solution& solution) {
+  const std::vector<Statistics> statistics = fitter.statistics(solution.estimates);
+  std::vector<EmptyCells> all;
+  for (std::size_t i = 0; i < statistics.size(); ++i) {
+    const FittedComponent& component = fitter.design().components[i];
+    if (component.method != FitMethod::kClosedForm || component.noisy) continue;
+    all.emplace_back(component, statistics[i].margins[0]);
+  }
+  return all;
+}
+
 Dataset as_dataset(const FitData& data, const FitOptions& options) {
   Dataset counts{{}, {}, *data.distinct};
   for (const Variable& variable : data.variables) {
@@ -99,6 +145,13 @@ std::mt19937_64 stream_for(std::uint64_t seed, Purpose purpose, std::size_t job)
   return std::mt19937_64(sequence);
 }
 
+std::vector<std::size_t> draw_empty_cells(std::size_t count, std::mt19937_64& random) {
+  if (count == 0) return {};
+  std::vector<std::size_t> drawn(boost::random::poisson_distribution<>(count == 1 ? 1 : 2)(random));
+  for (std::size_t& cell : drawn) cell = random() % count;
+  return drawn;
+}
+
 std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
                                   const Solution& solution, std::span<const Whitening> whitenings,
                                   const FitOptions& options) {
@@ -114,6 +167,8 @@ std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
   const Rows& distinct = *data.distinct;
   const std::vector<Stratum> strata = strata_of(design, distinct);
   if (options.resample_elsewhere) return options.resample_elsewhere(as_dataset(data, options));
+  const std::vector<EmptyCells> empty =
+      empty_cells_of(Fitter(design, data.tally, options, options.progress), solution);
   std::vector<Tables> resamples(options.bootstrap);
   run_jobs(resamples.size(), "resampling", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
@@ -125,6 +180,7 @@ std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
              resamples[i] = tables_of(
                  design,
                  fitter.solve(options.prior, solution.estimates, heartbeat, whitenings).estimates);
+             for (const EmptyCells& cells : empty) cells.add_rows(resamples[i], random);
            });
   return resamples;
 }

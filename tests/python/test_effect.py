@@ -72,11 +72,8 @@ def test_what_has_no_data_is_said():
 def test_an_undefined_ratio_leaves_the_other_intervals():
     rows = pd.DataFrame({"A": [0, 1] * 30, "B": [0, 1] + [0] * 58})
     effect = hd.effect("A -> B", rows, {"B": 1}, "A", prior=0, bootstrap=100)
-    assert (effect.ratio, effect.interval.lower.ratio, effect.interval.lower.difference) == (
-        None,
-        None,
-        0,
-    )
+    assert (effect.ratio, effect.interval.lower.ratio) == (None, None)
+    assert effect.interval.lower.difference < 0 < effect.interval.upper.difference
 
 
 def test_a_hidden_cause_goes_through_identification():
@@ -163,3 +160,19 @@ def test_adhd_symptoms(shared):
         )
     mean = np.dot(model.score_distribution({"all": 1}), range(19))
     assert mean == pytest.approx(expected.after_shift["original"], abs=1e-9)
+
+
+@pytest.mark.parametrize("structure", ["x -> y", "x -> y; hidden u; u -> y"])
+def test_eight_of_eight_is_not_certain(structure):
+    data = {"x": [0, 0, 1], "y": [0, 1, 1], "n": [4, 4, 8]}
+    found = hd.effect(structure, data, outcome={"y": 1}, treatment={"x": 1}, weight="n")
+    assert 0.6 < found.interval.lower.treated < 0.8  # Clopper and Pearson's end is 0.63.
+    assert found.interval.upper.treated >= found.treated
+
+
+def test_cells_may_be_missing_by_a_column_outside_the_formula():
+    # y follows m in 9 of 10 rows, and is missing in 4 of 5 where m=1.
+    rows = [(0, 0, 450), (0, 1, 50), (1, 0, 10), (1, 1, 90), (1, None, 400)]
+    data = pd.DataFrame([(x, *row) for x in (0, 1) for row in rows], columns=[*"xmyn"])
+    found = hd.effect("x -> m -> y; m <-> y", data, outcome={"y": 1}, treatment="x", weight="n")
+    assert found.treated == pytest.approx(0.5, abs=1e-6)
