@@ -18,6 +18,11 @@ Dag required_dag(const Knowledge& knowledge, std::span<const VertexId> order);
 Dag hill_climb(const Score& score, const Knowledge& knowledge, Dag start, std::size_t patience,
                const Progress& progress);
 
+/// Gives each vertex several more parents at once where that gains, as when it responds only to all
+/// of them together.
+Dag add_parents_together(const Score& score, const Knowledge& knowledge, Dag dag,
+                         const Progress& progress);
+
 /// Searches over the orders of the vertices, from one that suits `start`. It reverses edges while
 /// that helps, as GRaSP does (Lam and others 2022). Then it forces some reversals at each vertex in
 /// turn, and keeps what follows if it is better. No worse than `start`.

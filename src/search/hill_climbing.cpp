@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "core/jobs.hpp"
 #include "hyperdo/core/parallel.hpp"
 #include "search/dag_search.hpp"
 
@@ -164,7 +165,46 @@ class Climber {
   std::set<std::uint64_t> visited_;
 };
 
+/// The child's parents with the next best few, if together they gain.
+Parents with_several_more(const Score& score, const Knowledge& knowledge, const Ancestry& ancestry,
+                          VertexId child, const Parents& parents) {
+  constexpr int kMostAdded = 5;
+  Parents more = parents;
+  double gain = 0;
+  for (int added = 0; added < kMostAdded && gain <= kLeastGain; ++added) {
+    const std::vector<double> gains = score.around(child, more).gains;
+    Move best;
+    for (VertexId from; from < gains.size(); ++from) {
+      if (gains[from] > best.gain + kLeastGain && knowledge.allows(from, child) &&
+          !ancestry.leads(child, from) && !std::ranges::binary_search(more, from)) {
+        best = {from, child, false, gains[from]};
+      }
+    }
+    if (best.gain == kNoGain) break;
+    gain += best.gain;
+    more = toggled(std::move(more), best.from);
+  }
+  return gain > kLeastGain ? more : parents;
+}
+
 }  // namespace
+
+Dag add_parents_together(const Score& score, const Knowledge& knowledge, Dag dag,
+                         const Progress& progress) {
+  Ancestry ancestry(dag);
+  Dag proposed(dag.size());
+  run_jobs(dag.size(), "adding parents", progress, [&](std::size_t child, const Progress&) {
+    proposed[child] = with_several_more(score, knowledge, ancestry, VertexId(child), dag[child]);
+  });
+  for (VertexId child; child < dag.size(); ++child) {
+    const auto closes_cycle = [&](VertexId parent) { return ancestry.leads(child, parent); };
+    if (proposed[child] == dag[child] || std::ranges::any_of(proposed[child], closes_cycle))
+      continue;
+    dag[child] = proposed[child];
+    ancestry = Ancestry(dag);
+  }
+  return dag;
+}
 
 Dag hill_climb(const Score& score, const Knowledge& knowledge, Dag start, std::size_t patience,
                const Progress& progress) {

@@ -261,7 +261,7 @@ Dag search_orders(const Score& score, const Knowledge& knowledge, Dag start, std
                     seed, round, heartbeat);
     }
     repair.everywhere();
-    start = dag.dag();
+    start = add_parents_together(score, knowledge, dag.dag(), heartbeat);
   }
   return hill_climb(score, knowledge, std::move(start), 0, heartbeat);
 }
