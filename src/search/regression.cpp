@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include "learn/minimise.hpp"
@@ -12,9 +13,9 @@
 namespace hyperdo::search {
 namespace {
 
-/// A hundredth of the prior that `fit` uses.
-constexpr double kRegressionRidge = 0.01;
-constexpr double kRegressionSlope = 0.03;
+/// A tenth of the prior that `fit` uses. With it, this slope is within about 0.05 of the maximum.
+constexpr double kRegressionRidge = 0.1;
+constexpr double kRegressionSlope = 0.1;
 
 /// The log-likelihood as a function of the terms' coefficients.
 class LogitLikelihood {
@@ -40,6 +41,7 @@ class LogitLikelihood {
       }
     }
     std::vector<std::size_t> sizes;
+    sizes.reserve(variables_.size());
     for (const VertexId v : variables_) sizes.push_back(strata.rows->state_counts[v]);
     terms_ = Terms(std::move(sizes), strata.given.size(), std::move(scopes));
   }
@@ -73,9 +75,17 @@ class LogitLikelihood {
   }
 
  private:
+  /// Loops this short are far quicker if the compiler knows their length.
   template <class Visit>
   void for_each_entry(const Visit& visit) {
     const std::size_t states = strata_.child_states();
+    if (states == 2) return for_each_entry(std::integral_constant<std::size_t, 2>(), visit);
+    if (states == 3) return for_each_entry(std::integral_constant<std::size_t, 3>(), visit);
+    for_each_entry(states, visit);
+  }
+
+  template <class Size, class Visit>
+  void for_each_entry(Size states, const Visit& visit) {
     for (std::size_t table = 0; table < tables_.size(); ++table) {
       double* slope = slopes_.data();
       for (const std::uint32_t start : starts_[table]) {
