@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "graph/mixed_graph.hpp"
@@ -14,5 +15,9 @@ std::vector<bool> complex_arrows(const MixedGraph& graph, const Progress& progre
 
 /// A minimal complex that starts with `arrow`, which must be one of `complex_arrows`.
 Complex complex_from(const MixedGraph& graph, Edge arrow);
+
+/// `largest_chain_graph`, but these arrows stay. There may then be several graphs to which no line
+/// can be added, and this is one.
+Structure largest_chain_graph_keeping(const Structure& structure, std::span<const Edge> kept);
 
 }  // namespace hyperdo

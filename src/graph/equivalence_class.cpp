@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "graph/complexes.hpp"
 #include "graph/mixed_graph.hpp"
 #include "graph/orientation.hpp"
 
@@ -45,10 +46,16 @@ void undirect_reversible(MixedGraph& dag, std::span<const VertexId> order) {
 }  // namespace
 
 Structure largest_chain_graph(const Structure& structure) {
+  return largest_chain_graph_keeping(structure, {});
+}
+
+Structure largest_chain_graph_keeping(const Structure& structure, std::span<const Edge> kept) {
   MixedGraph graph = observed_shadow(structure);
   const Hypergraph& outline = structure.outline();
   const auto component_of = [&](VertexId v) -> std::size_t { return outline.component_of(v); };
   std::vector<std::size_t> group_of(graph.vertex_count());
+  std::vector<std::vector<VertexId>> kept_parents(outline.component_count());
+  for (const auto [from, to] : kept) kept_parents[component_of(to)].push_back(from);
   for (ComponentId component; component < outline.component_count(); ++component) {
     // A merger keeps the complexes if the latest parents are adjacent to all the parents.
     const std::vector<VertexId> parents = outline.parents(component);
@@ -58,7 +65,9 @@ Structure largest_chain_graph(const Structure& structure) {
       const bool can_merge = std::ranges::all_of(parents, [&](VertexId p) {
         return component_of(p) != component_of(latest) || graph.adjacent_to_all(p, parents);
       });
-      if (can_merge) group = group_of[latest];
+      const bool loses_arrow = std::ranges::any_of(
+          kept_parents[component], [&](VertexId p) { return group_of[p] == group_of[latest]; });
+      if (can_merge && !loses_arrow) group = group_of[latest];
     }
     for (const VertexId member : outline.members(component)) group_of[member] = group;
   }

@@ -62,6 +62,17 @@ void GSquared::add(double a, double b, double c, double d) {
   }
 }
 
+void GSquared::add_row(std::span<const double> row, std::span<double> above) {
+  double above_left = 0;
+  double left = 0;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    add(above_left, above[i], left, row[i]);
+    above_left += above[i];
+    left += row[i];
+    above[i] += row[i];
+  }
+}
+
 void GSquared::add_sparse(const Margins& margins, double observed) {
   struct Outcome {
     double weight;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 namespace hyperdo {
 
 /// A sum of G² over 2 x 2 tables, with its distribution under independence given their margins.
@@ -11,6 +13,13 @@ class GSquared {
  public:
   /// Adds the table with the rows (a, b) and (c, d).
   void add(double a, double b, double c, double d);
+
+  /// Adds a row of a two-way table, and then adds it to `above`, the sum of the rows before.
+  ///
+  /// That table's G² is the sum over 2 x 2 tables, one for each cell, that set the cell's row
+  /// against the rows above and its column against the columns to the left (Lancaster's partition).
+  /// Under independence each of those is hypergeometric given its own margins.
+  void add_row(std::span<const double> row, std::span<double> above);
 
   double statistic() const { return statistic_; }
   double log_p_value() const;

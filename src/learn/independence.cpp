@@ -25,10 +25,6 @@ std::vector<std::size_t> complete_cells_in_order(const Rows& table) {
 }
 
 /// Adds the two-way table of the last two columns over `cells`, and returns its degrees of freedom.
-///
-/// Its G² is the sum over 2 x 2 tables, one for each cell, that set the cell's row against the rows
-/// above and its column against the columns to the left (Lancaster's partition). Under independence
-/// each of those is hypergeometric given its own margins.
 double add_stratum(const Rows& table, std::span<const std::size_t> cells, GSquared& sum) {
   const std::vector<Code>& row_of = table.columns[table.columns.size() - 2];
   const std::vector<Code>& column_of = table.columns.back();
@@ -39,20 +35,16 @@ double add_stratum(const Rows& table, std::span<const std::size_t> cells, GSquar
   columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
 
   std::vector<double> above(columns.size());
+  std::vector<double> counts(columns.size());
   double rows = 0;
   for (auto cell = cells.begin(); cell != cells.end(); ++rows) {
     const Code row = row_of[*cell];
-    double above_left = 0;
-    double left = 0;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const bool is_filled =
           cell != cells.end() && row_of[*cell] == row && column_of[*cell] == columns[i];
-      const double here = is_filled ? table.weights[*cell++] : 0;
-      sum.add(above_left, above[i], left, here);
-      above_left += above[i];
-      left += here;
-      above[i] += here;
+      counts[i] = is_filled ? table.weights[*cell++] : 0;
     }
+    sum.add_row(counts, above);
   }
   return (rows - 1) * static_cast<double>(columns.size() - 1);
 }

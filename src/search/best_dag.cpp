@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "hyperdo/core/error.hpp"
 #include "search/count_score.hpp"
 #include "search/dag_search.hpp"
 #include "search/imputation.hpp"
+#include "search/repeated_rows.hpp"
 
 namespace hyperdo::search {
 namespace {
@@ -26,25 +26,6 @@ void require_scorable(const Rows& rows, const Names& names, const Knowledge& kno
           names[v], cells, kMostFamilyCells));
     }
   }
-}
-
-/// Rows without weights are counted ten times as fast, so small whole weights become repeats.
-bool is_better_repeated(const Rows& rows) {
-  return !rows.weights.empty() && total_weight(rows) <= 6 * static_cast<double>(rows.size) &&
-         std::ranges::all_of(rows.weights,
-                             [](double weight) { return weight == std::floor(weight); });
-}
-
-Rows repeated(const Rows& rows) {
-  Rows result{static_cast<std::size_t>(total_weight(rows)), {}, rows.state_counts};
-  for (const std::vector<Code>& codes : rows.columns) {
-    std::vector<Code>& column = result.columns.emplace_back(result.size);
-    auto next = column.begin();
-    for (std::size_t row = 0; row < rows.size; ++row) {
-      next = std::fill_n(next, static_cast<std::size_t>(rows.weights[row]), codes[row]);
-    }
-  }
-  return result;
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include "search/learner.hpp"
 
-#include "hyperdo/core/error.hpp"
 #include "search/best_dag.hpp"
 #include "search/best_hypergraph.hpp"
+#include "search/count_tests.hpp"
+#include "search/pc.hpp"
+#include "search/repeated_rows.hpp"
 
 namespace hyperdo::search {
 namespace {
@@ -18,13 +20,23 @@ Finding find_by_score(const Rows& rows, const Problem& problem, const LearnOptio
   return {class_of(dag, problem.regimes, problem.names, problem.knowledge)};
 }
 
+Finding find_by_counts(const Rows& rows, const Problem& problem, const LearnOptions& options) {
+  if (is_better_repeated(rows)) return find_by_counts(repeated(rows), problem, options);
+  PcOptions how{.finds_chain_graph = options.kind == StructureKind::kChain,
+                .progress = options.progress};
+  how.alpha = options.alpha.value_or(how.alpha);
+  how.max_given = options.max_given.value_or(how.max_given);
+  return find_by_tests(*count_tests(rows, problem.regimes), problem, how);
+}
+
 }  // namespace
 
 Finding find_in_categories(const Rows& rows, const Problem& problem, const LearnOptions& options) {
   if (options.kind == StructureKind::kHypergraph) return best_hypergraph(rows, problem, options);
 
-  if (options.kind == StructureKind::kChain) throw InputError("no learner finds chain graphs");
-  if (options.method == DagMethod::kPc) throw InputError("no learner runs PC");
+  if (options.kind == StructureKind::kChain || options.method == DagMethod::kPc) {
+    return find_by_counts(rows, problem, options);
+  }
 
   return find_by_score(rows, problem, options);
 }
