@@ -23,9 +23,10 @@ Finding find_by_score(const Rows& rows, const Problem& problem, const LearnOptio
 Finding find_by_counts(const Rows& rows, const Problem& problem, const LearnOptions& options) {
   if (is_better_repeated(rows)) return find_by_counts(repeated(rows), problem, options);
   PcOptions how{.finds_chain_graph = options.kind == StructureKind::kChain,
+                .max_given = options.max_given,
                 .progress = options.progress};
   how.alpha = options.alpha.value_or(how.alpha);
-  how.max_given = options.max_given.value_or(how.max_given);
+
   return find_by_tests(*count_tests(rows, problem.regimes), problem, how);
 }
 

@@ -29,18 +29,42 @@ Finding class_of_chain_graphs(Reconciled found, const Names& names) {
           std::move(found.conflicts)};
 }
 
-std::vector<std::string> note_untested(const Skeleton& skeleton, const Problem& problem) {
-  std::vector<Edge> untested = skeleton.edges();
-  std::erase_if(untested, [&](Edge edge) {
-    return !std::isinf(skeleton.association(edge.first, edge.second)) ||
-           problem.knowledge.requires_adjacency(edge.first, edge.second);
-  });
-  if (untested.empty()) return {};
-  return {fmt::format(
-      "too few rows show both variables varying to test the edge between '{}' and '{}'{}; an edge "
-      "that cannot be tested stays",
-      problem.names[untested[0].first], problem.names[untested[0].second],
-      untested.size() > 1 ? fmt::format(", and {} more", untested.size() - 1) : "")};
+std::vector<std::string> notes_on(const Skeleton& skeleton, const Problem& problem) {
+  std::vector<Edge> untested;
+  std::vector<Edge> cut_short;
+  for (const auto [a, b] : skeleton.edges()) {
+    if (problem.knowledge.requires_adjacency(a, b)) continue;
+    if (std::isinf(skeleton.association(a, b))) untested.push_back({a, b});
+    if (skeleton.was_cut_short(a, b)) cut_short.push_back({a, b});
+  }
+  Vertices functions;
+  for (const Edge edge : skeleton.redundant()) functions.push_back(edge.first);
+  functions.erase(std::unique(functions.begin(), functions.end()), functions.end());
+
+  const auto first_of = [&](const std::vector<Edge>& edges) {
+    return fmt::format("the edge between '{}' and '{}'{}", problem.names[edges[0].first],
+                       problem.names[edges[0].second],
+                       edges.size() > 1 ? fmt::format(" and {} more", edges.size() - 1) : "");
+  };
+  std::vector<std::string> notes;
+  if (!untested.empty()) {
+    notes.push_back(fmt::format(
+        "too few rows show both ends varying to test {}; an edge that cannot be tested stays",
+        first_of(untested)));
+  }
+  if (!cut_short.empty()) {
+    notes.push_back(
+        fmt::format("only the likeliest {} sets of each size were tried against {}; limit the size "
+                    "of the sets to try them all",
+                    kMostSetsTried, first_of(cut_short)));
+  }
+  if (!functions.empty()) {
+    notes.push_back(
+        fmt::format("some variables are functions of a neighbour ({}), so an edge that either "
+                    "could have goes to the neighbour",
+                    listed(problem.names, functions)));
+  }
+  return notes;
 }
 
 }  // namespace
@@ -53,17 +77,7 @@ Finding find_by_tests(const IndependenceTests& tests, const Problem& problem,
   Finding finding = options.finds_chain_graph
                         ? class_of_chain_graphs(std::move(found), problem.names)
                         : class_of_dags(std::move(found), problem.names);
-  finding.notes = note_untested(skeleton, problem);
-  Vertices functions;
-  for (const Edge edge : skeleton.redundant()) functions.push_back(edge.first);
-  functions.erase(std::unique(functions.begin(), functions.end()), functions.end());
-  if (!functions.empty()) {
-    finding.notes.push_back(
-        fmt::format("some variables are functions of a neighbour ({}), so an edge that either "
-                    "could have goes to "
-                    "the neighbour",
-                    listed(problem.names, functions)));
-  }
+  finding.notes = notes_on(skeleton, problem);
   return finding;
 }
 

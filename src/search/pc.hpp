@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
+#include <optional>
 
 #include "hyperdo/core/progress.hpp"
 #include "search/independence_tests.hpp"
@@ -9,11 +9,15 @@
 
 namespace hyperdo::search {
 
+/// For each end of an edge. It is all there are among 11 neighbours.
+inline constexpr std::size_t kMostSetsTried = 500;
+
 struct PcOptions {
   /// Otherwise it finds a class of DAGs.
   bool finds_chain_graph = false;
   double alpha = 0.01;
-  std::size_t max_given = std::numeric_limits<std::size_t>::max();
+  /// Without it, sets may have any size, but only the likeliest `kMostSetsTried` of each are tried.
+  std::optional<std::size_t> max_given = {};
   Progress progress = {};
 };
 

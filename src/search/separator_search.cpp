@@ -58,6 +58,7 @@ SeparatorSearch::Outcome SeparatorSearch::search(const Pair& pair, std::span<con
                                                  std::size_t size, Want want,
                                                  const Progress& heartbeat) const {
   Outcome outcome;
+  bool is_cut = false;
   std::vector<std::size_t> chosen(size);
   Vertices given(size);
   const auto holds_given = [&](const Vertices& pool) {
@@ -65,7 +66,12 @@ SeparatorSearch::Outcome SeparatorSearch::search(const Pair& pair, std::span<con
   };
   for (std::size_t i = 0; i < pools.size(); ++i) {
     std::iota(chosen.begin(), chosen.end(), 0);
+    std::size_t tried = 0;
     for (bool more = size <= pools[i].size(); more; more = next_choice(chosen, pools[i].size())) {
+      if (!options_.max_given && size > 1 && ++tried > kMostSetsTried) {
+        is_cut = true;
+        break;
+      }
       std::ranges::transform(chosen, given.begin(), [&](std::size_t k) { return pools[i][k]; });
       if (std::ranges::any_of(pools.first(i), holds_given)) continue;
       heartbeat("", 0);
@@ -78,13 +84,14 @@ SeparatorSearch::Outcome SeparatorSearch::search(const Pair& pair, std::span<con
       if (want == Want::kFirst) return outcome;
     }
   }
+  outcome.was_cut_short = is_cut && outcome.was_informative;
   return outcome;
 }
 
 std::optional<Separator> SeparatorSearch::smallest(const Pair& pair,
                                                    std::span<const Vertices> pools,
                                                    const Progress& heartbeat) const {
-  for (std::size_t size = 0; size <= options_.max_given; ++size) {
+  for (std::size_t size = 0; size <= max_given(); ++size) {
     Outcome outcome = search(pair, pools, size, Want::kBest, heartbeat);
     if (outcome.separator || !outcome.was_informative) return std::move(outcome.separator);
   }

@@ -28,6 +28,7 @@ class SeparatorSearch {
   const PcOptions& options() const { return options_; }
   std::size_t variable_count() const { return problem_.names.size(); }
   double log_alpha() const { return log_alpha_; }
+  std::size_t max_given() const { return options_.max_given.value_or(variable_count()); }
   bool is_set(VertexId vertex, std::size_t regime) const;
 
   /// Two variables, and the regimes in which to test them.
@@ -48,6 +49,7 @@ class SeparatorSearch {
     std::optional<Separator> separator = {};
     /// If not, no larger set could be tested either.
     bool was_informative = false;
+    bool was_cut_short = false;
   };
   enum class Want : bool { kFirst, kBest };
   /// Tries the subsets of each pool that have this size, earlier members first. The best separator

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "core/jobs.hpp"
 
@@ -22,7 +24,8 @@ Skeleton::Skeleton(const SeparatorSearch& search)
     return std::isinf(association(edge.first, edge.second)) ||
            search.problem().knowledge.requires_adjacency(edge.first, edge.second);
   });
-  if (search.options().max_given == 0) return;
+  if (search.max_given() == 0) return;
+  thin_crowds(open);
   open = thin(open, 1);
   find_functions();
   set_aside_redundant(open);
@@ -30,8 +33,24 @@ Skeleton::Skeleton(const SeparatorSearch& search)
   for (open = restore_needed(); !open.empty(); open = restore_needed()) thin_from(open, 1);
 }
 
+/// Where a vertex has many neighbours, its closest few separate it from most of the others, at a
+/// small part of the cost of trying them all.
+void Skeleton::thin_crowds(std::vector<Edge>& open) {
+  constexpr std::size_t kCrowd = 32;
+  constexpr std::size_t kClosest = 6;
+  for (std::size_t size = 1; size <= std::min<std::size_t>(3, search_.max_given()); ++size) {
+    std::vector<Edge> crowded = open;
+    std::erase_if(crowded, [&](Edge edge) {
+      return std::max(neighbours_[edge.first].size(), neighbours_[edge.second].size()) <= kCrowd;
+    });
+    if (crowded.empty()) return;
+    thin(crowded, size, kClosest);
+    std::erase_if(open, [&](Edge edge) { return !adjacent(edge.first, edge.second); });
+  }
+}
+
 void Skeleton::thin_from(std::vector<Edge> open, std::size_t size) {
-  for (; size <= search_.options().max_given && !open.empty(); ++size) open = thin(open, size);
+  for (; size <= search_.max_given() && !open.empty(); ++size) open = thin(open, size);
 }
 
 void Skeleton::find_functions() {
@@ -121,20 +140,27 @@ void Skeleton::test_pairs() {
   }
 }
 
-std::vector<Edge> Skeleton::thin(const std::vector<Edge>& open, std::size_t size) {
+std::vector<Edge> Skeleton::thin(const std::vector<Edge>& open, std::size_t size,
+                                 std::size_t most) {
   const Progress& progress = search_.options().progress;
   const std::string stage = fmt::format("testing pairs given {} more", size);
-  std::vector<std::vector<std::size_t>> branch_of(neighbours_.size());
-  run_jobs(branch_of.size(), stage, progress, [&](std::size_t vertex, const Progress&) {
-    branch_of[vertex].resize(neighbours_[vertex].size());
-    if (!search_.options().finds_chain_graph && neighbours_[vertex].size() > size) {
-      branch_of[vertex] = branches(VertexId(vertex));
+  std::vector<Surroundings> around(neighbours_.size());
+  run_jobs(around.size(), stage, progress, [&](std::size_t vertex, const Progress&) {
+    const Vertices& all = neighbours_[vertex];
+    auto& [closest, branch_of] = around[vertex];
+    closest.resize(all.size());
+    std::iota(closest.begin(), closest.end(), 0);
+    std::ranges::stable_sort(closest, std::greater(),
+                             [&](std::size_t i) { return association(VertexId(vertex), all[i]); });
+    branch_of.resize(all.size());
+    if (!search_.options().finds_chain_graph && all.size() > size) {
+      branch_of = branches(VertexId(vertex));
     }
   });
   std::vector<SeparatorSearch::Outcome> outcomes(open.size());
   run_jobs(open.size(), stage, progress, [&](std::size_t i, const Progress& heartbeat) {
     const auto [a, b] = open[i];
-    std::array pools{pool(a, b, branch_of[a]), pool(b, a, branch_of[b])};
+    std::array pools{pool(a, b, around[a], most), pool(b, a, around[b], most)};
     const auto extent = [&](VertexId near, const Vertices& members) {
       double total = 0;
       for (const VertexId member : members) total += association(near, member);
@@ -151,6 +177,7 @@ std::vector<Edge> Skeleton::thin(const std::vector<Edge>& open, std::size_t size
       separators_.emplace(place(open[i].first, open[i].second), std::move(*found));
     } else if (outcomes[i].was_informative) {
       left.push_back(open[i]);
+      if (outcomes[i].was_cut_short) cut_short_.insert(place(open[i].first, open[i].second));
     }
   }
   drop_separated();
@@ -181,15 +208,16 @@ std::vector<std::size_t> Skeleton::branches(VertexId vertex) const {
   return result;
 }
 
-Vertices Skeleton::pool(VertexId near, VertexId far,
-                        const std::vector<std::size_t>& branch_of) const {
+Vertices Skeleton::pool(VertexId near, VertexId far, const Surroundings& around,
+                        std::size_t most) const {
   // In a DAG, each member of a minimal separator lies on a path between the two. Not so in a chain
   // graph, where z -> near -- w <- far needs z.
   const Vertices& all = neighbours_[near];
-  const std::size_t branch = branch_of[std::ranges::lower_bound(all, far) - all.begin()];
+  const std::size_t branch = around.branch_of[std::ranges::lower_bound(all, far) - all.begin()];
   std::vector<std::pair<double, VertexId>> ranked;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i] != far && branch_of[i] == branch &&
+  for (const std::size_t i : around.closest) {
+    if (ranked.size() == most) break;
+    if (all[i] != far && around.branch_of[i] == branch &&
         search_.problem().knowledge.allows(all[i], near)) {
       ranked.emplace_back(-std::min(association(all[i], near), association(all[i], far)), all[i]);
     }

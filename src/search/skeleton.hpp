@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "search/separator_search.hpp"
@@ -27,6 +29,8 @@ class Skeleton {
   /// Each with its lesser vertex first.
   std::vector<Edge> edges() const;
 
+  /// Whether `kMostSetsTried` left some sets untried.
+  bool was_cut_short(VertexId a, VertexId b) const { return cut_short_.contains(place(a, b)); }
   /// The pairs (y, x) that were left out for the sake of some z.
   const std::vector<Edge>& redundant() const { return redundant_; }
 
@@ -40,11 +44,18 @@ class Skeleton {
                                     const Progress& heartbeat) const;
 
  private:
+  struct Surroundings {
+    /// Positions among a vertex's neighbours, the most strongly associated first.
+    std::vector<std::size_t> closest;
+    std::vector<std::size_t> branch_of;
+  };
+
   static std::size_t place(std::size_t a, std::size_t b) {
     return a < b ? place(b, a) : a * (a - 1) / 2 + b;
   }
 
   void test_pairs();
+  void thin_crowds(std::vector<Edge>& open);
   void thin_from(std::vector<Edge> open, std::size_t size);
   void find_functions();
   /// A neighbour of both that determines `function`.
@@ -54,17 +65,20 @@ class Skeleton {
   std::vector<Edge> restore_needed();
   void drop_separated();
   /// Returns those of `open` that a larger set might yet separate.
-  std::vector<Edge> thin(const std::vector<Edge>& open, std::size_t size);
+  /// Draws the sets from the `most` closest neighbours of each end.
+  std::vector<Edge> thin(const std::vector<Edge>& open, std::size_t size,
+                         std::size_t most = SIZE_MAX);
   /// For each neighbour of a vertex, which part of the graph it lies in once the vertex is gone.
   std::vector<std::size_t> branches(VertexId vertex) const;
   /// What a separator on the side of `near` may hold, the likeliest first.
-  Vertices pool(VertexId near, VertexId far, const std::vector<std::size_t>& branch_of) const;
+  Vertices pool(VertexId near, VertexId far, const Surroundings& around, std::size_t most) const;
 
   const SeparatorSearch& search_;
   std::vector<Vertices> neighbours_;
   /// By vertex, the neighbours that determine it. Of several copies, only the first counts.
   std::vector<Vertices> arguments_;
   std::vector<Edge> redundant_;
+  std::unordered_set<std::size_t> cut_short_;
   std::vector<float> associations_;
   std::vector<char> is_associated_;
   /// Those that are not empty.

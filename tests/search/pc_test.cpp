@@ -101,6 +101,21 @@ TEST(Pc, FindsTheClassOfLargerGraphsFromAnOracle) {
   }
 }
 
+TEST(Pc, FindsTheClassWhereEveryPairIsAssociated) {
+  Generator random(9);
+  Problem problem{{}, Regimes(1), Knowledge(40)};
+  std::vector<Edge> arrows;
+  for (VertexId v; v < 40; ++v) {
+    problem.names.insert(std::to_string(v));
+    for (int i = 0; i < 2 && v > 0; ++i) {
+      arrows.push_back({VertexId(v - 1 - random.below(std::min<std::size_t>(v, 4))), v});
+    }
+  }
+  const Structure truth(Statements{problem.names, arrows});
+  EXPECT_EQ(edges_of(find_by_tests(oracle_of(truth), problem, {})),
+            edges_of({cpdag(truth).value()}));
+}
+
 /// Answers at random, but always alike, with the vertices known by their `labels`.
 FakeTests erratic_tests(std::uint64_t seed, const std::vector<std::size_t>& labels) {
   return FakeTests([=](const Hypothesis& h) -> std::optional<double> {
@@ -203,6 +218,17 @@ TEST(Pc, DirectsWhatFollowsFromKnowledge) {
   EXPECT_EQ(edges_of(find_by_tests(tests, open_problem(3), {.max_given = 0})), "0-1 0-2 1-2");
 }
 
+TEST(Pc, SaysWhenItLeavesSetsUntried) {
+  Problem problem{{}, Regimes(1), Knowledge(15)};
+  for (VertexId a; a < 15; ++a) {
+    problem.names.insert(std::to_string(a));
+    for (VertexId b; b < a && a > 1; ++b) problem.knowledge.require_adjacency(a, b);
+  }
+  const FakeTests tests([](const Hypothesis&) { return -50; });
+  EXPECT_THAT(find_by_tests(tests, problem, {}).notes, ElementsAre(HasSubstr("the likeliest 500")));
+  EXPECT_THAT(find_by_tests(tests, problem, {.max_given = 6}).notes, IsEmpty());
+}
+
 TEST(Pc, StopsWhenCancelled) {
   struct Cancelled {};
   // Nothing separates, so without the cancellation this would try 2^38 sets for each pair.
@@ -210,7 +236,7 @@ TEST(Pc, StopsWhenCancelled) {
   for (int i = 0; i < 40; ++i) problem.names.insert(std::to_string(i));
   const FakeTests tests([](const Hypothesis&) { return -50; });
   const Progress cancel = [](std::string_view, double) { throw Cancelled(); };
-  EXPECT_THROW(find_by_tests(tests, problem, {.progress = cancel}), Cancelled);
+  EXPECT_THROW(find_by_tests(tests, problem, {.max_given = 38, .progress = cancel}), Cancelled);
 }
 
 /// The chain 0 -> 1 -> 2 of noisy copies. Regimes take turns, and set 1 with this chance.
