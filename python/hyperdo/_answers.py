@@ -38,6 +38,14 @@ class DataGap(NamedTuple):
     row: int | None
 
 
+def gaps_in(document: dict[str, Any]) -> list[DataGap] | None:
+    """From the JSON of a result that is not a batch."""
+    gaps = document.get("data_gaps", [])
+    if gaps is None:
+        return None
+    return [DataGap(tuple(g["variables"]), g["probability"], g["example"], None) for g in gaps]
+
+
 class Interval(NamedTuple):
     """Percentile bootstrap intervals. Each end is read like the answer: `lower["BP"]["LOW"]`."""
 

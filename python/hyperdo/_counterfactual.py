@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import _core
-from ._answers import ROWS_SHOWN, DataGap
+from ._answers import ROWS_SHOWN, DataGap, gaps_in
 from ._errors import InputError, UnknownKeyError
 from ._labels import Label, Labels, Settings
 
@@ -83,11 +83,7 @@ class _Report:
     def _read(self, views: tuple[str, str, str]) -> dict[str, Any]:
         text, self._text, self._html = views
         document: dict[str, Any] = json.loads(text)
-        gaps = document.get("data_gaps", [])
-        self.data_gaps = gaps and [
-            DataGap(tuple(gap["variables"]), gap["probability"], gap["example"], None)
-            for gap in gaps
-        ]
+        self.data_gaps = gaps_in(document)
         self._width = len(Bounds._fields) - (0 if "interval" in document else 2)
         return document
 

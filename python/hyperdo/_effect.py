@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import _core
@@ -9,13 +10,13 @@ from ._answers import ROWS_SHOWN
 from ._data import Data, to_source
 from ._effect_result import Effect, effect_of
 from ._labels import Label, Labels, Outcome, Policy, Settings, Shifts
+from ._pattern import Pattern
 
 if TYPE_CHECKING:
     from os import PathLike
     from typing import TypedDict, Unpack
 
     from ._model import Likelihoods
-    from ._pattern import Pattern
     from ._structure_base import StructureLike
 
     class ArmKeywords(TypedDict, total=False):
@@ -76,7 +77,8 @@ class EffectMethods:
         baseline is `versus`, `versus_shift` and `versus_policy`; by default nothing is done there.
         `given` and `likelihood` choose a subgroup. `distribution=True` adds that of the count.
 
-        A model that was fitted with `bootstrap` gives intervals, at the level `interval` (0.95).
+        A model that was fitted with `bootstrap` gives intervals, at the level `interval` (0.95;
+        False for none). The distribution has them only if `interval` is given.
         With a `pattern`, such as `model.graph.cpdag()`, the answer covers all of its DAGs.
         """
         asked = _Asked(outcome, treatment, **keywords)
@@ -85,9 +87,16 @@ class EffectMethods:
     def score_distribution(self, outcome: Outcome, **keywords: Unpack[ArmKeywords]) -> list[float]:
         """Item k is the probability that exactly k of the outcome's events occur.
 
-        It takes `query`'s `do`, `shift`, `policy`, `given`, `likelihood` and `memory_limit`.
+        It takes `query`'s `do`, `shift`, `policy`, `given`, `likelihood` and `memory_limit`, and
+        warns if the model's data do not support the answer.
         """
-        return _core.score_distribution(self._native, _Asked(outcome, **keywords))
+        chances, has_gaps = _core.score_distribution(self._native, _Asked(outcome, **keywords))
+        if has_gaps:
+            warnings.warn(
+                "No data support part of this answer; effect(..., distribution=True) says which",
+                stacklevel=2,
+            )
+        return chances
 
 
 def effect(
@@ -113,9 +122,13 @@ def effect(
     NoAnswerError says why if there is none. For a pattern, the answer covers all of its DAGs.
     """
     from ._cluster import Settings as FitSettings
+    from ._cluster import reduced
+    from ._graph import Hypergraph
 
-    source = to_source(data, separator=separator, encoding=encoding, missing=missing)
-    settings = FitSettings(prior, max_order, weight, intervened, bootstrap=bootstrap, seed=seed)
     asked = _Asked(outcome, treatment, **keywords)
-    options = _core.FitOptions(*settings)
-    return effect_of(*_core.effect_in_data(structure, source, options, asked, ROWS_SHOWN))
+    columns = Hypergraph([], structure.vertices) if isinstance(structure, Pattern) else structure
+    with reduced(data, columns, weight, intervened) as (table, counts):
+        source = to_source(table, separator=separator, encoding=encoding, missing=missing)
+        settings = FitSettings(prior, max_order, counts, intervened, bootstrap=bootstrap, seed=seed)
+        options = _core.FitOptions(*settings)
+        return effect_of(*_core.effect_in_data(structure, source, options, asked, ROWS_SHOWN))

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ._answers import DataGap, Interval
+from ._answers import DataGap, Interval, gaps_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,8 @@ class Effect:
     """An outcome's expectation under the two interventions in `arms`, and how they compare.
 
     The ends of `interval` are `Contrast`s. `observed` is the same contrast if the states are merely
-    seen. `distribution["treated"][k]` is the probability of a count of k, if that was asked for.
+    seen. `distribution["treated"][k]` is the probability of a count of k, if that was asked for;
+    "treated_lower" and the like hold the ends of its intervals.
 
     If a pattern's DAGs disagree, `determined` is false and the five measures are None: see the
     lower and upper `range`, and the `orientations`.
@@ -99,7 +100,6 @@ def effect_of(document: str, text: str, html: str) -> Effect:
         ends = measured and measured["interval"]
         return Interval(level, resamples, *_ends(ends)) if ends else None
 
-    gaps = report["data_gaps"]
     report |= {
         "interval": interval(report),
         "observed": report["observed"] and _contrast(report["observed"]),
@@ -114,10 +114,6 @@ def effect_of(document: str, text: str, html: str) -> Effect:
             )
             for each in report["orientations"]
         ],
-        "data_gaps": gaps
-        and [
-            DataGap(tuple(gap["variables"]), gap["probability"], gap["example"], None)
-            for gap in gaps
-        ],
+        "data_gaps": gaps_in(report),
     }
     return Effect(**report, _text=text, _html=html)

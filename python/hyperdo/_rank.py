@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from . import _core
-from ._answers import DataGap, Interval
+from ._answers import DataGap, Interval, gaps_in
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -59,7 +59,6 @@ class BestSet:
     def _of(cls, document: str, text: str, html: str) -> BestSet:
         found = json.loads(document)
         interval = found.get("interval")
-        gaps = found.get("data_gaps", [])
         return cls(
             found["best"],
             float(found["expected"]),
@@ -69,10 +68,7 @@ class BestSet:
             float(found["rankings_needed"] or "inf"),
             interval
             and Interval(**interval, lower=found["change_lower"], upper=found["change_upper"]),
-            gaps
-            and [
-                DataGap(tuple(g["variables"]), g["probability"], g["example"], None) for g in gaps
-            ],
+            gaps_in(found),
             text,
             html,
         )

@@ -110,6 +110,11 @@ GapMeasure by_queries(const Engine& engine, const Conditions& conditions,
   };
 }
 
+/// A variable that no row shows at all is hidden, or has a gap of its own.
+bool is_never_seen(std::span<const double> totals, std::size_t state) {
+  return totals[state] == 0 && std::ranges::max(totals) > 0;
+}
+
 /// In the order of the components.
 std::vector<FoundGap> all_gaps(const Model& model, std::span<const VertexId> targets,
                                const Conditions& conditions, const GapMeasure& measure,
@@ -138,6 +143,12 @@ std::vector<FoundGap> all_gaps(const Model& model, std::span<const VertexId> tar
       if (!read.has(member)) continue;
       add(measure(given, seen, false), {member}, true);
     }
+    // Only the prior says which parents or neighbours would produce such evidence.
+    for (const auto& [variable, state] : conditions.given) {
+      if (std::ranges::count(members, variable) == 0 || !read.moves_targets(variable)) continue;
+      if (!is_never_seen(record.state_totals[variable], state)) continue;
+      add({0, 1, {{variable, state}}}, {variable}, true);
+    }
   }
   return found;
 }
@@ -148,8 +159,12 @@ bool may_have_gaps(const Model& model) {
   const auto has_some = [](const ComponentFit& fit) {
     return !fit.unseen.empty() || !fit.coverage.empty();
   };
-  return model.fit_record() != nullptr &&
-         std::ranges::any_of(model.fit_record()->components, has_some);
+  const auto lacks_a_state = [](const std::vector<double>& totals) {
+    return is_never_seen(totals, std::ranges::min_element(totals) - totals.begin());
+  };
+  const FitRecord* record = model.fit_record();
+  return record != nullptr && (std::ranges::any_of(record->components, has_some) ||
+                               std::ranges::any_of(record->state_totals, lacks_a_state));
 }
 
 std::vector<DataGap> data_gaps(const Engine& engine, std::span<const VertexId> targets,
@@ -173,6 +188,19 @@ std::vector<double> open_shares(const Engine& engine,
   return gap_sizes(engine.model(), targets, conditions, by_queries(engine, conditions, options),
                    options.progress)
       .open_shares;
+}
+
+std::vector<std::vector<VertexId>> each_variable_alone(const Outcome& outcome) {
+  std::vector<std::vector<VertexId>> targets;
+  for (const VertexId variable : outcome_variables(outcome)) targets.push_back({variable});
+  return targets;
+}
+
+double open_expectation(const Engine& engine, const Outcome& outcome, const Conditions& conditions,
+                        const QueryOptions& options) {
+  const std::vector<double> shares =
+      open_shares(engine, each_variable_alone(outcome), conditions, options);
+  return std::reduce(shares.begin(), shares.end());
 }
 
 GapSizes gap_sizes(const Model& model, std::span<const std::vector<VertexId>> targets,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hyperdo/analysis/intervals.hpp"
+#include "hyperdo/causal/outcome.hpp"
 
 namespace hyperdo {
 
@@ -24,5 +25,12 @@ struct GapSizes {
 GapSizes gap_sizes(const Model& model, std::span<const std::vector<VertexId>> targets,
                    const Conditions& conditions, const GapMeasure& measure,
                    const Progress& progress);
+
+/// The targets whose open shares add up to the outcome's `open_expectation`.
+std::vector<std::vector<VertexId>> each_variable_alone(const Outcome& outcome);
+
+/// How much of the outcome's expectation the data leave open.
+double open_expectation(const Engine& engine, const Outcome& outcome, const Conditions& conditions,
+                        const QueryOptions& options);
 
 }  // namespace hyperdo

@@ -49,6 +49,7 @@ EffectReport report_by_formula(const Study& study, const Structure& structure,
   report.effects.push_back({{}, measured_from(treated, baseline, report)});
   if (treated_seen && baseline_seen)
     report.observed = measured_from(*treated_seen, *baseline_seen, report);
+  report.is_bayesian_bootstrap = true;
   report.formulas = std::move(found.formulas);
   report.notes = std::move(found.notes);
   note_affected_subgroup(report, structure.outline());
@@ -127,8 +128,7 @@ EffectReport report_effect(const Study& study, const Experiment& experiment,
   if (said.confounded.empty()) return fit_and_report(structure);
   throw InputError(fmt::format(
       "with '<->', an effect comes from a formula, and that does not take {0}. Leave it out, or "
-      "name "
-      "the hidden cause and its states: 'hidden u; u: a, b; u -> {1}; u -> {2}'",
+      "name the hidden cause and its states: 'hidden u; u: a, b; u -> {1}; u -> {2}'",
       obstacle, said.vertices[said.confounded[0].first], said.vertices[said.confounded[0].second]));
 }
 

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <numeric>
 #include <utility>
 
 #include "analysis/effect_parts.hpp"
@@ -74,6 +76,53 @@ std::vector<VertexId> variables_asked_about(const Experiment& experiment) {
   return asked;
 }
 
+/// Row-major, the index over `part` of a setting of `whole`, which has all of its variables.
+std::uint64_t index_within(const Model& model, std::span<const VertexId> part,
+                           std::span<const VertexId> whole, std::uint64_t index) {
+  std::vector<std::uint64_t> states(whole.size());
+  for (std::size_t i = whole.size(); i-- > 0; index /= model.state_count(whole[i])) {
+    states[i] = index % model.state_count(whole[i]);
+  }
+  std::uint64_t within = 0;
+  for (const VertexId v : part) {
+    within = within * model.state_count(v) + states[std::ranges::find(whole, v) - whole.begin()];
+  }
+  return within;
+}
+
+/// What the data show of a variable under its parents in another DAG; `joint` is their table. The
+/// record has no counts, so a setting is unseen if the fit lists part of it as unseen, or gives it
+/// less than half a row beyond the prior's share.
+ComponentFit fit_under_parents(const Model& fitted, const Potential& joint) {
+  const FitRecord& record = *fitted.fit_record();
+  const auto is_parent = [&](VertexId v) { return std::ranges::count(joint.tail, v) > 0; };
+  // Otherwise a setting may be unseen only together with the members of the fit that lists it.
+  const bool is_complete = record.incomplete_rows == 0 && record.interventional_rows == 0;
+  std::vector<const ComponentFit*> parts;
+  for (const ComponentFit& fit : record.components) {
+    if (!std::ranges::all_of(fit.parents, is_parent)) continue;
+    const bool is_own = fit.members == joint.head;
+    if (is_own && fit.parents.size() == joint.tail.size()) return fit;
+    if (is_complete || is_own || std::ranges::any_of(fit.members, is_parent)) parts.push_back(&fit);
+  }
+  ComponentFit found{joint.head, joint.tail};
+  const std::size_t states = fitted.state_count(joint.head[0]);
+  const std::size_t settings = joint.table.size() / states;
+  for (std::size_t i = 0; i < settings; ++i) {
+    const auto row = std::span(joint.table).subspan(i * states, states);
+    const double rows = (record.rows + record.prior) * std::reduce(row.begin(), row.end());
+    const auto lacks_it = [&](const ComponentFit* fit) {
+      return std::ranges::binary_search(fit->unseen,
+                                        index_within(fitted, fit->parents, joint.tail, i));
+    };
+    if (rows < 0.5 + record.prior / static_cast<double>(settings) ||
+        std::ranges::any_of(parts, lacks_it)) {
+      found.unseen.push_back(i);
+    }
+  }
+  return found;
+}
+
 /// The engine's distribution, factorised by the part of `dag` that is anterior to `asked`. Parents
 /// that never occur get a row of zeros, so an intervention that leads there has no answer.
 Engine factorised_by(const Hypergraph& dag, std::span<const VertexId> asked, const Engine& engine,
@@ -86,7 +135,14 @@ Engine factorised_by(const Hypergraph& dag, std::span<const VertexId> asked, con
     family.push_back(variable);
     potentials.push_back({parents, {variable}, engine.joint(family, {}, options).probabilities});
   }
-  return Engine({variables_of(engine.model()), std::move(potentials)});
+  const Model& model = engine.model();
+  const FitRecord* record = model.fit_record();
+  if (record == nullptr) return Engine({variables_of(model), std::move(potentials)});
+  FitRecord for_gaps{.state_totals = record->state_totals, .set_since = record->set_since};
+  for (const Potential& joint : potentials) {
+    for_gaps.components.push_back(fit_under_parents(model, joint));
+  }
+  return Engine(Model(variables_of(model), std::move(potentials)).with_record(std::move(for_gaps)));
 }
 
 }  // namespace
@@ -140,17 +196,11 @@ EffectReport report_effect(const Engine& engine, const Pattern& pattern,
     } catch (const NoAnswerError&) {
       throw NoAnswerError(
           "in one of the pattern's DAGs, the effect depends on states that never occur together in "
-          "the "
-          "model or a resample, so it is not determined; a fit with a prior avoids that");
+          "the model or a resample, so it is not determined; a fit with a prior avoids that");
     }
   };
-  EffectReport report = report_on_pattern(renumbered_for(model, pattern), model, experiment,
-                                          options.query.progress, report_on);
-  if (record != nullptr) {
-    report.notes.emplace_back(
-        "Gaps in the data were not looked for; to check, give the data instead of the model");
-  }
-  return report;
+  return report_on_pattern(renumbered_for(model, pattern), model, experiment,
+                           options.query.progress, report_on);
 }
 
 Pattern required_cpdag(const Structure& structure, const Progress& progress) {

@@ -22,7 +22,7 @@ void note_affected_subgroup(EffectReport& report, const Hypergraph& graph);
 /// Gives the model to intervene on, from a fitted one or one of its resamples.
 using CausalReading = std::function<Engine(const Engine&, const QueryOptions&)>;
 
-/// `report_effect` for a model. With a reading, gaps in the data are not looked for.
+/// `report_effect` for a model.
 EffectReport report_on_model(const Engine& engine, const Experiment& experiment,
                              const EffectOptions& options, const CausalReading& reading = {});
 

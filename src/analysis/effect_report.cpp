@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
+#include "analysis/data_gaps.hpp"
 #include "analysis/effect_parts.hpp"
 #include "hyperdo/analysis/intervals.hpp"
 #include "hyperdo/causal/score.hpp"
@@ -47,18 +47,11 @@ std::optional<Contrast> affordable_association(const Engine& engine, const Exper
 /// as the data leave open. The ratios' then follow from the arms' ends.
 void widen_for_gaps(std::optional<ContrastRange>& interval, const Engine& engine,
                     const Experiment& experiment, const QueryOptions& options) {
-  std::vector<std::vector<VertexId>> targets;
-  for (const VertexId variable : outcome_variables(experiment.outcome))
-    targets.push_back({variable});
-  const auto open_in = [&](const Conditions& arm) {
-    const std::vector<double> shares = open_shares(engine, targets, arm, options);
-    return std::reduce(shares.begin(), shares.end());
-  };
   const auto arms = experiment.arms();
-  const double treated = open_in(arms[0]);
-  const double baseline = open_in(arms[1]);
+  const double treated = open_expectation(engine, experiment.outcome, arms[0], options);
+  const double baseline = open_expectation(engine, experiment.outcome, arms[1], options);
   if (!interval || treated + baseline == 0) return;
-  const auto most = static_cast<double>(targets.size());
+  const auto most = static_cast<double>(outcome_variables(experiment.outcome).size());
   const auto within_reach = [&](double mean) {
     return Expectation{std::clamp(mean, 0.0, most), std::clamp(most - mean, 0.0, most)};
   };
@@ -73,6 +66,23 @@ void widen_for_gaps(std::optional<ContrastRange>& interval, const Engine& engine
               {greatest.treated, least.baseline,
                std::min(greatest.difference, upper.difference + treated + baseline), greatest.ratio,
                greatest.odds_ratio}};
+}
+
+void add_distribution_intervals(EffectReport& report, const Model& fitted, const Engine& causal,
+                                const CausalReading& reading, const QueryOptions& options) {
+  const Outcome& outcome = report.experiment.outcome;
+  const std::array targets{outcome_variables(outcome)};
+  const auto arms = report.experiment.arms();
+  for (std::size_t arm = 0; arm < arms.size(); ++arm) {
+    const auto statistic = [&](const Engine& engine, const QueryOptions& own) {
+      return score_distribution(reading ? reading(engine, own) : engine, outcome, arms[arm], own);
+    };
+    Intervals ends = bootstrap_intervals(fitted, statistic, report.level, options);
+    const double open = report.gaps ? open_shares(causal, targets, arms[arm], options)[0] : 0;
+    for (double& end : ends.lower) end = std::max(0.0, end - open);
+    for (double& end : ends.upper) end = std::min(1.0, end + open);
+    report.effects[0].distribution_intervals[arm] = std::move(ends);
+  }
 }
 
 void add_effect_intervals(EffectReport& report, const Model& fitted, const CausalReading& reading,
@@ -124,7 +134,7 @@ EffectReport start_report(const Model& labels, const Experiment& experiment,
   EffectReport report{labels, experiment};
   report.level = options.level.value_or(report.level);
   if (options.level) require_resamples(resamples, report.level);
-  if (static_cast<double>(resamples) >= fewest_resamples(report.level))
+  if (!options.skips_intervals && static_cast<double>(resamples) >= fewest_resamples(report.level))
     report.resamples = resamples;
   return report;
 }
@@ -182,11 +192,14 @@ EffectReport report_on_model(const Engine& engine, const Experiment& experiment,
   note_affected_subgroup(report, causal.model().graph());
   if (report.resamples > 0) {
     add_effect_intervals(report, engine.model(), reading, query);
+    if (options.distribution && options.level) {
+      add_distribution_intervals(report, engine.model(), causal, reading, query);
+    }
     if (report.gaps) widen_for_gaps(found.contrast.interval, causal, experiment, query);
     if (report.gaps && report.observed) {
       widen_for_gaps(report.observed->interval, engine, experiment.merely_seen(), query);
     }
-  } else if (record != nullptr) {
+  } else if (record != nullptr && !options.skips_intervals) {
     report.notes.emplace_back(
         "For intervals, fit with --bootstrap 1000 (bootstrap=1000 in Python)");
   }

@@ -95,22 +95,6 @@ Model with_gap_flag(const Model& model, std::span<const VertexId> given,
   return {std::move(variables), std::move(potentials)};
 }
 
-std::vector<std::vector<VertexId>> each_variable_alone(const Outcome& outcome) {
-  std::vector<std::vector<VertexId>> targets;
-  for (const VertexId variable : outcome_variables(outcome)) targets.push_back({variable});
-  return targets;
-}
-
-double total_share(std::span<const double> shares) {
-  return std::accumulate(shares.begin(), shares.end(), 0.0);
-}
-
-/// How much of the outcome's expectation the data leave open.
-double open_expectation(const Engine& engine, const Outcome& outcome, const Conditions& conditions,
-                        const QueryOptions& options) {
-  return total_share(open_shares(engine, each_variable_alone(outcome), conditions, options));
-}
-
 /// Every resample repeats the prior where there are no data, so their spread leaves that out.
 void widen_spread(Spread& spread, const Outcome& outcome, double for_expected, double for_change) {
   if (std::isnan(spread.expected_lower)) return;
@@ -179,7 +163,7 @@ void add_row_gaps(RankSupport& support, const Engine& engine, const RankQuestion
       open_expectation(engine, question.outcome, question.conditions, options);
   const std::vector<bool> matters = can_move_outcome(engine.model(), question);
   for (std::size_t row = 0; row < sizes.size(); ++row) {
-    const double open = total_share(sizes[row].open_shares);
+    const double open = std::reduce(sizes[row].open_shares.begin(), sizes[row].open_shares.end());
     widen_spread(support.spreads[row], question.outcome, open,
                  matters[question.candidates[row].variable] ? open + in_baseline : 0);
   }
@@ -188,10 +172,11 @@ void add_row_gaps(RankSupport& support, const Engine& engine, const RankQuestion
 }  // namespace
 
 std::optional<double> default_rank_level(const Model& model) {
-  constexpr std::size_t kFewestResamples = 39;  // With fewer, no rank lies in a tail of 2.5%.
+  const double level = RankSupport().level;
   const FitRecord* record = model.fit_record();
-  if (record == nullptr || record->resamples.size() < kFewestResamples) return std::nullopt;
-  return RankSupport().level;
+  if (record == nullptr || static_cast<double>(record->resamples.size()) < fewest_resamples(level))
+    return std::nullopt;
+  return level;
 }
 
 RankSupport support_for(const Engine& engine, const RankQuestion& question, const Ranking& ranking,

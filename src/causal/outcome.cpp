@@ -39,6 +39,7 @@ Outcome events_named(const Model& model, std::string_view variables, std::string
     const std::size_t end = std::min(variables.find(',', start), variables.size());
     std::string_view name = variables.substr(start, end - start);
     while (name.starts_with(' ')) name.remove_prefix(1);
+    while (name.ends_with(' ')) name.remove_suffix(1);
     events.push_back(model.setting(name, label));
     start = end + 1;
   }

@@ -8,6 +8,7 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/fit_record.hpp"
 
 namespace hyperdo {
 namespace {
@@ -16,6 +17,9 @@ std::vector<Setting> default_candidates(const Model& model, const RankQuestion& 
   std::vector<VertexId> left_out = outcome_variables(question.outcome);
   if (left_out.size() > 1) left_out.clear();
   for (const Setting& seen : question.conditions.given) left_out.push_back(seen.variable);
+  if (const FitRecord* record = model.fit_record()) {
+    left_out.insert(left_out.end(), record->hidden.begin(), record->hidden.end());
+  }
   const std::vector<bool> is_left_out = flags_of(model.graph(), left_out);
   std::vector<VertexId> variables = all_variables(model);
   std::erase_if(variables, [&](VertexId variable) { return is_left_out[variable]; });
@@ -51,8 +55,8 @@ RankQuestion with_checked_candidates(const Model& model, RankQuestion question) 
   }
   if (distinct.empty()) {
     throw InputError(
-        "there is nothing to rank: each candidate is the outcome, observed or already set. Name "
-        "other candidates");
+        "there is nothing to rank: each candidate is the outcome, observed, hidden or already set. "
+        "Name other candidates");
   }
   question.candidates = std::move(distinct);
   return question;

@@ -10,6 +10,7 @@
 
 #include "cli/console.hpp"
 #include "cli/data_arguments.hpp"
+#include "cli/interval_arguments.hpp"
 #include "cli/request.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
@@ -148,7 +149,7 @@ void effect(Arguments& arguments) {
   ExperimentArguments asked;
   StudyArguments fitting;
   EffectOptions options;
-  std::optional<std::string> interval;
+  IntervalArguments intervals;
   bool over_class = false;
   bool all = false;
   arguments.add("SOURCE", &source,
@@ -156,16 +157,14 @@ void effect(Arguments& arguments) {
   asked.add_to(arguments);
   arguments.add("--distribution", &options.distribution, "Add the count's whole distribution");
   arguments.add("--cpdag", &over_class, "Answer for every Markov equivalent DAG");
-  arguments.add("--interval [LEVEL]", &interval, "Insist on intervals (default: 0.95)");
+  intervals.add_to(arguments);
   fitting.add_to(arguments);
   arguments.add("--all", &all, "Print long lists whole");
   arguments.parse(kEffectExamples);
 
   options.query = asked.treated.resolve_options();
-  if (interval) {
-    options.level =
-        interval->empty() ? AnswerIntervals().level : parse_number("--interval", *interval);
-  }
+  options.level = intervals.level();
+  options.skips_intervals = intervals.are_skipped;
   const EffectReport report = effect_report(source, over_class, asked, fitting, options);
   print(arguments.wants_json() ? to_json(report)
                                : to_text(report, all ? kAllRows : kMostEffectRows));

@@ -3,10 +3,13 @@
 #include <vector>
 
 #include "cli/console.hpp"
+#include "cli/interval_arguments.hpp"
 #include "cli/request.hpp"
+#include "cli/structures.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/model/structure.hpp"
 #include "hyperdo/view/ranking.hpp"
 
 namespace hyperdo::cli {
@@ -21,13 +24,8 @@ constexpr std::string_view kRankExamples = R"(
 std::vector<Setting> parse_candidates(const Model& model, const std::string& word) {
   const bool is_name = model.graph().names().find(word).has_value();
   if (!is_name && word.find('=') != std::string::npos) return parse_outcome(model, {&word, 1});
-  std::vector<VertexId> variables;
-  for (std::size_t start = 0; start <= word.size();) {
-    const std::size_t end = is_name ? word.size() : std::min(word.find(',', start), word.size());
-    const std::string_view name = std::string_view(word).substr(start, end - start);
-    variables.push_back(model.id(is_name ? name : trimmed(name)));
-    start = end + 1;
-  }
+  const std::vector<VertexId> variables = parse_vertices(structure_of(model), {&word, 1});
+  if (variables.empty()) throw InputError("--candidates is empty; name some, or leave it out");
   return every_state(model, variables);
 }
 
@@ -44,14 +42,11 @@ struct RankArguments {
     arguments.add("--best K", &best, "Find the best K candidates to carry out together");
     arguments.add("--most-rankings N", &most_rankings,
                   "The work that --best may spend on trying every set (default: 2500)");
-    arguments.add("--interval [LEVEL]", &interval,
-                  "Of bootstrap intervals (default: 0.95, if the fit has resamples)");
-    arguments.add("--no-interval", &no_interval, "Leave the resamples out");
+    intervals.add_to(arguments);
     request.add_conditions_to(arguments);
   }
 
   void check() const {
-    if (interval && no_interval) throw InputError("--interval and --no-interval clash; keep one");
     if (most_rankings && !best) throw InputError("--most-rankings needs --best K");
     if (best && (top || chart)) {
       throw InputError("--top and --chart are for single candidates; remove them or --best");
@@ -71,8 +66,7 @@ struct RankArguments {
   }
 
   std::optional<double> level(const Model& model) const {
-    if (!interval) return no_interval ? std::nullopt : default_rank_level(model);
-    return interval->empty() ? RankSupport().level : parse_number("--interval", *interval);
+    return intervals.typed || intervals.are_skipped ? intervals.level() : default_rank_level(model);
   }
 
   RequestArguments request;
@@ -83,9 +77,8 @@ struct RankArguments {
   std::optional<std::string> chart;
   std::optional<std::string> best;
   std::optional<std::string> most_rankings;
-  std::optional<std::string> interval;
+  IntervalArguments intervals;
   bool lowest = false;
-  bool no_interval = false;
 };
 
 }  // namespace

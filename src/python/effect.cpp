@@ -72,7 +72,9 @@ EffectViews effect_views(const Model& labels, nb::handle asked, std::size_t rows
   EffectOptions options{
       .distribution = static_cast<bool>(nb::bool_(nb::getattr(asked, "distribution"))),
       .query = {to_memory_limit(nb::getattr(asked, "memory_limit"))}};
-  if (const nb::object level = nb::getattr(asked, "interval"); !level.is_none()) {
+  const nb::object level = nb::getattr(asked, "interval");
+  options.skips_intervals = level.is(Py_False);
+  if (!level.is_none() && !options.skips_intervals) {
     options.level = level.is(Py_True) ? AnswerIntervals().level : to_number(level, "interval");
   }
   return without_gil([&](const Progress& progress) {
@@ -103,12 +105,17 @@ EffectViews effect_in_data(nb::handle structure, const BoundSource& data, FitOpt
                       [&](const auto&... question) { return report_effect(study, question...); });
 }
 
-std::vector<double> score_in_model(const BoundModel& bound, nb::handle asked) {
+/// The distribution, and whether it rests on a gap in the data.
+std::tuple<std::vector<double>, bool> score_in_model(const BoundModel& bound, nb::handle asked) {
   const Experiment experiment = to_experiment(bound.model(), asked);
   const double bytes = to_memory_limit(nb::getattr(asked, "memory_limit"));
   const Engine& engine = bound.engine();
   return without_gil([&](const Progress& progress) {
-    return score_distribution(engine, experiment.outcome, experiment.arms()[0], {bytes, progress});
+    const Conditions arm = experiment.arms()[0];
+    const QueryOptions options{bytes, progress};
+    std::vector<double> chances = score_distribution(engine, experiment.outcome, arm, options);
+    const Gaps gaps = named_gaps(engine, outcome_variables(experiment.outcome), arm, {}, options);
+    return std::tuple(std::move(chances), gaps && !gaps->empty());
   });
 }
 

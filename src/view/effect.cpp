@@ -113,12 +113,15 @@ Grid orientation_grid(const EffectReport& report) {
 }
 
 Grid distribution_grid(const EffectReport& report) {
-  std::vector<view::Column> columns{{"count", true},
-                                    {arm_label(report, report.experiment.treated), true}};
-  if (!treated_variables(report.experiment).empty()) {
-    columns.push_back({arm_label(report, report.experiment.baseline), true});
+  const auto& intervals = report.effects[0].distribution_intervals;
+  const bool has_intervals = report.is_determined && intervals[0].resamples > 0;
+  const std::size_t arms = treated_variables(report.experiment).empty() ? 1 : 2;
+  std::vector<view::Column> columns{{"count", true}};
+  for (std::size_t arm = 0; arm < arms; ++arm) {
+    columns.push_back({arm_label(report, report.experiment.arms()[arm]), true});
+    if (has_intervals) columns.push_back({interval_title(report), true});
   }
-  const auto row = [&report, arms = columns.size() - 1](std::size_t count) {
+  const auto row = [&report, &intervals, has_intervals, arms](std::size_t count) {
     Cells cells{std::to_string(count)};
     for (std::size_t arm = 0; arm < arms; ++arm) {
       const auto chance = [&](const PossibleEffect& each) {
@@ -129,6 +132,8 @@ Grid distribution_grid(const EffectReport& report) {
               ? measure_text(chance(report.effects[0]))
               : span_text(chance(*std::ranges::min_element(report.effects, {}, chance)),
                           chance(*std::ranges::max_element(report.effects, {}, chance))));
+      if (has_intervals)
+        cells.push_back(span_text(intervals[arm].lower[count], intervals[arm].upper[count]));
     }
     return cells;
   };
@@ -155,7 +160,9 @@ std::vector<std::string> effect_notes(const EffectReport& report) {
   notes.insert(notes.end(), report.notes.begin(), report.notes.end());
   Support support{report.gaps};
   if (report.resamples > 0) support.intervals = {report.level, report.resamples};
-  for (std::string& note : view::support_notes(support, /*are_widened=*/true))
+  const std::string_view method =
+      report.is_bayesian_bootstrap ? "Bayesian bootstrap" : "percentile bootstrap";
+  for (std::string& note : view::support_notes(support, /*are_widened=*/true, method))
     notes.push_back(std::move(note));
   return notes;
 }
@@ -192,15 +199,21 @@ std::vector<json::Member> measured_members(const MeasuredContrast& measured) {
 }
 
 std::vector<json::Member> possible_members(const PossibleEffect& possible) {
-  const auto list = [&](std::size_t arm) {
-    const std::vector<double>& chances = possible.distributions[arm];
-    return json::array(chances.size(), [&](std::size_t k) { return json::number(chances[k]); });
+  std::vector<json::Member> lists;
+  const auto add = [&](std::string_view key, const std::vector<double>& chances) {
+    if (chances.empty()) return;
+    lists.emplace_back(
+        key, json::array(chances.size(), [&](std::size_t k) { return json::number(chances[k]); }));
   };
+  const auto& [treated, baseline] = possible.distribution_intervals;
+  add("treated", possible.distributions[0]);
+  add("treated_lower", treated.lower);
+  add("treated_upper", treated.upper);
+  add("baseline", possible.distributions[1]);
+  add("baseline_lower", baseline.lower);
+  add("baseline_upper", baseline.upper);
   std::vector<json::Member> members = measured_members(possible.contrast);
-  members.emplace_back("distribution",
-                       possible.distributions[0].empty()
-                           ? "null"
-                           : json::object({{"treated", list(0)}, {"baseline", list(1)}}));
+  members.emplace_back("distribution", lists.empty() ? "null" : json::object(lists));
   return members;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/fit_record.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
 #include "view/support.hpp"
@@ -68,6 +69,17 @@ void append_notes(std::vector<std::string>& notes, const std::vector<std::string
   notes.insert(notes.end(), more.begin(), more.end());
 }
 
+std::vector<std::string> convergence_notes(const Model& model) {
+  if (model.fit_record() == nullptr || model.fit_record()->converged) return {};
+  return {"The fit did not converge, so these numbers may be off"};
+}
+
+/// Every resample repeats the prior, which can so put a candidate first in all of them.
+std::vector<std::string> first_place_notes(const RankSupport& support) {
+  if (support.spreads.empty() || support.gap_probabilities.empty()) return {};
+  return {"The first places make no allowance for that: the prior may decide them."};
+}
+
 std::vector<std::string> unanswered_notes(const Ranked<Ranking>& ranked) {
   constexpr std::size_t kMostReasons = 3;
   const std::vector<CandidateOutcome>& rows = ranked.result.rows;
@@ -111,7 +123,9 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
                             ranked.question.lowest ? "lowest" : "highest"),
                 baseline_note(ranked)};
   append_notes(grid.notes, view::support_notes(as_plain_support(support), /*are_widened=*/true));
+  append_notes(grid.notes, first_place_notes(support));
   append_notes(grid.notes, unanswered_notes(ranked));
+  append_notes(grid.notes, convergence_notes(ranked.model));
   return grid;
 }
 
@@ -133,16 +147,20 @@ view::Grid best_set_grid(const Ranked<BestSet>& ranked) {
                                      change_interval(ranked.support.spreads[0]));
   }
   const std::string_view better = ranked.question.lowest ? "lower" : "higher";
+  const FitRecord* record = ranked.model.fit_record();
+  const bool is_guarded =
+      record != nullptr && !(record->hidden.empty() && record->undecided.empty());
   grid.notes.push_back(
       set.is_exhaustive
-          ? fmt::format("The search was exhaustive: no set of {} gives a {} outcome",
-                        set.members.size(), better)
+          ? fmt::format("The search was exhaustive: no set of {}{} gives a {} outcome",
+                        set.members.size(), is_guarded ? " whose effect is identified" : "", better)
           : fmt::format("The search was not exhaustive: no single swap gives a {} outcome, but "
                         "another set may. Trying all takes {} rankings (--most-rankings, or "
                         "most_rankings in Python)",
                         better, view::format_count(set.rankings_needed)));
   append_notes(grid.notes,
                view::support_notes(as_plain_support(ranked.support), /*are_widened=*/true));
+  append_notes(grid.notes, convergence_notes(ranked.model));
   return grid;
 }
 
@@ -231,7 +249,9 @@ std::string to_json(const Ranked<BestSet>& ranked) {
 
 std::vector<std::string> notices(const Ranked<Ranking>& ranked) {
   std::vector<std::string> found;
-  for (auto lines : {view::support_notes({ranked.support.gaps}), unanswered_notes(ranked)}) {
+  std::vector<std::string> gaps = view::support_notes({ranked.support.gaps});
+  append_notes(gaps, first_place_notes(ranked.support));
+  for (auto lines : {gaps, unanswered_notes(ranked), convergence_notes(ranked.model)}) {
     std::ranges::transform(lines, lines.begin(), printable);
     if (!lines.empty()) found.push_back(view::joined(lines, "\n"));
   }

@@ -20,6 +20,9 @@ std::string gap_note(const NamedGap& gap) {
   if (gap.example.empty()) {
     return fmt::format("  {}{}, missing or intervened on in every row", row, members);
   }
+  if (gap.example.size() == 1 && gap.variables == std::vector{gap.example[0].first}) {
+    return fmt::format("  {}the evidence {}, which no row shows", row, parent(0));
+  }
   return fmt::format("  {}{} given states such as {} (probability {} here)", row, members,
                      joined(first_words(gap.example.size(), kMostNames, parent)),
                      format_probability(gap.probability));
@@ -38,13 +41,13 @@ std::string gap_json(const NamedGap& gap) {
 
 }  // namespace
 
-std::vector<std::string> support_notes(const Support& support, bool are_widened) {
+std::vector<std::string> support_notes(const Support& support, bool are_widened,
+                                       std::string_view method) {
   constexpr std::size_t kMostGaps = 5;
   std::vector<std::string> notes;
   if (support.intervals) {
-    notes.push_back(fmt::format("Intervals: {:.6g}% percentile bootstrap, from {}",
-                                100 * support.intervals->level,
-                                counted(support.intervals->resamples, "resample")));
+    notes.push_back(fmt::format("Intervals: {:.6g}% {}, from {}", 100 * support.intervals->level,
+                                method, counted(support.intervals->resamples, "resample")));
   }
   if (!support.gaps) {
     notes.emplace_back(

@@ -7,7 +7,7 @@ MODEL = "examples/example2.json"
 
 def test_json_equals_queries(hyperdo):
     options = ["--candidates", "a,c", "--candidates", "d=no", "--shift-by", "-1.5", "--lowest"]
-    found = hyperdo.json("rank", MODEL, "d,e=yes", *options)
+    found = hyperdo.json("rank", MODEL, "d , e=yes", *options)
     expected = [row["expected"] for row in found["ranking"]]
     assert len(expected) == 5
     assert expected == sorted(expected)
@@ -46,6 +46,8 @@ def test_a_fit_with_resamples(hyperdo, tmp_path):
     assert sum(row["first"] for row in found["ranking"]) == pytest.approx(1)
     assert "95% percentile" in hyperdo.text("rank", model, "success=yes")
     assert "first" not in hyperdo.json("rank", model, "success=yes", "--no-interval")["ranking"][0]
+    effect = ["effect", model, "success=yes", "--treatment", "treatment"]
+    assert hyperdo.json(*effect, "--no-interval")["interval"] is None
 
 
 def test_best_says_whether_it_was_exhaustive(hyperdo):
@@ -58,6 +60,8 @@ def test_best_says_whether_it_was_exhaustive(hyperdo):
     [
         ([], "no event"),
         (["e=yes", "--candidates", "z"], "'z'"),
+        (["e=yes", "--candidates", ","], "is empty"),
+        (["e=yes", "--interval", "--no-interval"], "clash"),
         (["e=yes", "--best", 9], "from 1 to 4"),
         (["e=yes", "--best", 2, "--top", 1], "single candidates"),
         (["e=yes", "--most-rankings", 5], "needs --best"),

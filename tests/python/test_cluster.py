@@ -85,6 +85,19 @@ def test_a_sum_on_the_cluster_hides_no_bad_weight(client, rows):
         hd.fit("b: yes, maybe", frame)
 
 
+@pytest.mark.parametrize(
+    "structure", ["a -> b -> c", "a -> b -> c; a <-> c", hd.Pattern([("a", "b"), ("b", "c")])]
+)
+def test_an_effect_from_a_dask_frame(client, rows, structure):
+    rows = rows[["a", "b", "c"]].dropna()
+    arm = {"do": {"a": rows.a.iloc[0]}, "bootstrap": 0}
+    found, expected = (
+        hd.effect(structure, data, {"c": rows.c.iloc[0]}, **arm)
+        for data in (dd.from_pandas(rows, npartitions=3), rows)
+    )
+    assert found.difference == pytest.approx(expected.difference)
+
+
 def test_a_dask_frame_is_checked_but_not_predicted(client, rows):
     rows = rows[["a", "b", "c", "id"]].assign(set=2 * (rows.id % 2))
     frame = dd.from_pandas(rows.set_index("a", drop=False), npartitions=3, sort=False)

@@ -176,3 +176,69 @@ def test_cells_may_be_missing_by_a_column_outside_the_formula():
     data = pd.DataFrame([(x, *row) for x in (0, 1) for row in rows], columns=[*"xmyn"])
     found = hd.effect("x -> m -> y; m <-> y", data, outcome={"y": 1}, treatment="x", weight="n")
     assert found.treated == pytest.approx(0.5, abs=1e-6)
+
+
+@pytest.fixture
+def never_treated():
+    return pd.DataFrame({"A": [0] * 40, "B": [0, 0, 0, 1] * 10})
+
+
+@pytest.mark.parametrize("edge", ["A -> B", "B -> A"])
+def test_a_pattern_finds_the_gaps_of_a_fitted_model(never_treated, edge):
+    model = hd.fit(f"A: 0, 1; {edge}", never_treated, bootstrap=39)
+    effect = model.effect({"B": 1}, "A", pattern="pdag { A -- B }")
+    assert effect.data_gaps == [hd.DataGap(("B",), 1, {"A": "1"}, None)]
+    ends = {each.arrows[0]: each.interval for each in effect.orientations}
+    assert (ends["A", "B"].lower.treated, ends["A", "B"].upper.treated) == (0, 1)
+    assert 0 < ends["B", "A"].lower.treated < ends["B", "A"].upper.treated < 0.6
+
+
+def test_a_pattern_has_the_same_gaps_from_a_model_as_from_its_data():
+    rows = pd.DataFrame(np.random.default_rng(0).integers(2, size=(300, 4)), columns=list("abxy"))
+    rows = rows.query("a == 0 or b + y == 0")
+    structure = "a -> x <- b; a -> y <- b; x -> y"
+    pattern = hd.Hypergraph(structure).cpdag()
+    model = hd.fit(structure, rows)
+    for question in [({"x": 1}, "y"), ({"y": 1}, "x"), ({"x": 1}, "a")]:
+        found = model.effect(*question, pattern=pattern).data_gaps
+        expected = hd.effect(pattern, rows, *question, bootstrap=0).data_gaps
+        assert [(gap.variables, gap.example) for gap in found] == [
+            (gap.variables, gap.example) for gap in expected
+        ]
+        assert [gap.probability for gap in found] == pytest.approx(
+            [gap.probability for gap in expected]
+        )
+
+
+def test_evidence_that_no_row_shows_is_a_gap(never_treated):
+    rows = never_treated.assign(T=[0, 1] * 20)
+    model = hd.fit("A: 0, 1; T -> B -> A", rows, bootstrap=39)
+    effect = model.effect({"B": 1}, "T", given={"A": 1})
+    assert "the evidence A=1, which no row shows" in repr(effect)
+    assert (effect.interval.lower.difference, effect.interval.upper.difference) == (-1, 1)
+    seen = model.effect({"B": 1}, "A").observed_interval
+    assert (seen.lower.treated, seen.upper.treated) == (0, 1)
+    assert model.effect({"B": 1}, "T", given={"A": 0}).data_gaps == []
+    assert model.query("T", given={"A": 1, "B": 0}).data_gaps == []
+
+
+def test_a_distribution_has_intervals_on_request(never_treated):
+    model = hd.fit("A: 0, 1; A -> B", never_treated, bootstrap=39)
+    assert "treated_lower" not in model.effect({"B": 1}, "A", distribution=True).distribution
+    effect = model.effect({"B": 1}, "A", distribution=True, interval=0.9)
+    ends = effect.distribution
+    assert (ends["treated_lower"], ends["treated_upper"]) == ([0, 0], [1, 1])
+    assert ends["baseline_lower"][1] == pytest.approx(effect.interval.lower.baseline)
+    assert repr(effect).count("90% interval") == 4
+    with pytest.warns(UserWarning, match="No data support"):
+        model.score_distribution({"B": 1}, do={"A": 1})
+
+
+def test_intervals_are_named_and_can_be_skipped(stones):
+    def shown(structure, **options):
+        return repr(hd.effect(structure, stones, SUCCESS, OPEN, weight="count", **options))
+
+    hidden = "size -> treatment -> success; size <-> success"
+    assert "Bayesian bootstrap" in shown(hidden, bootstrap=39)
+    assert "percentile bootstrap" in shown(STONES, bootstrap=39)
+    assert "nterval" not in shown(hidden, interval=False) + shown(STONES, interval=False)

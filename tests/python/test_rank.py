@@ -114,7 +114,7 @@ def test_resamples_give_intervals_and_first_places():
 )
 def test_data_gaps_are_those_of_each_query(structure, done):
     model = hd.fit(structure, counted("aby", [30, 10, 20, 20, 10, 30, 0, 0]), bootstrap=39)
-    with pytest.warns(UserWarning, match="No data support"):
+    with pytest.warns(UserWarning, match="(?s)No data support.*the prior may decide"):
         ranking = model.rank({"y": 1}, ["a", "b", "y"], do=done)
     for row in ranking.itertuples():
         answer = model.query("y", do=done | {row.variable: row.state}, interval=0.95)
@@ -134,7 +134,43 @@ def test_an_effect_that_is_not_identified_has_no_number():
     with pytest.warns(UserWarning, match="No number"):
         ranking = model.rank({"y": 1})
     assert set(ranking.dropna(subset="expected").variable) == {"z"}
-    assert set(model.best_set({"y": 1}, 1).members) == {"z"}
+    assert set(ranking.variable) == {"x", "z"}
+    best = model.best_set({"y": 1}, 1)
+    assert set(best.members) == {"z"}
+    assert "no set of 1 whose effect is identified" in repr(best)
+
+
+def test_a_fit_that_did_not_converge_is_noted():
+    rows = counted("xy", [30, 10, 12, 28]).astype(float)
+    rows.loc[::3, "x"] = None
+    with pytest.warns(hd.ConvergenceWarning):
+        model = hd.fit("x -> y", rows, max_iterations=1)
+    with pytest.warns(UserWarning, match="did not converge"):
+        model.rank({"y": 1})
+    assert "did not converge" in repr(model.best_set({"y": 1}, 1))
+
+
+@pytest.mark.parametrize("amount", [None, -0.7])
+@pytest.mark.parametrize("given", [{}, {"z": 0}, {"z": 1}])
+def test_a_noisy_model_ranks_as_its_full_tables_do(amount, given):
+    def model(y, z):
+        potentials = [([], "a", [3, 1]), ("a", "b", [1, 0, 1, 2])]
+        potentials += [(["a", "b"], "y", y), (["b", "y"], "z", z)]
+        return hd.Model({name: [0, 1] for name in "abyz"}, potentials)
+
+    def table(first, second, leak):
+        off = (1 - leak) * np.outer([1, 1 - first], [1, 1 - second]).ravel()
+        return np.column_stack([off, 1 - off]).ravel()
+
+    noisy = model(
+        hd.Noisy({"a": {1: 0.3}, "b": {1: 0.8}}, off=0),
+        hd.Noisy({"b": {1: 0.5}, "y": {1: 0.6}}, off=0, leak=0.1),
+    )
+    full = model(table(0.3, 0.8, 0), table(0.5, 0.6, 0.1))
+    found, expected = (
+        m.rank({("a", "y", "z"): 1}, shift_by=amount, given=given) for m in (noisy, full)
+    )
+    pd.testing.assert_frame_equal(found, expected, rtol=0, atol=1e-12)
 
 
 def test_best_set(example2):

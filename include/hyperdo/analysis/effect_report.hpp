@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "hyperdo/analysis/intervals.hpp"
 #include "hyperdo/analysis/support.hpp"
 #include "hyperdo/causal/effect.hpp"
 #include "hyperdo/graph/pattern_text.hpp"
@@ -16,7 +17,9 @@ namespace hyperdo {
 
 struct EffectOptions {
   /// The level of the intervals. By default it is 0.95, and too few resamples are no error.
+  /// A distribution, which is slow to resample, has intervals only if this is given.
   std::optional<double> level = {};
+  bool skips_intervals = false;
   /// Whether to give the score's whole distribution in each arm.
   bool distribution = false;
   QueryOptions query = {};
@@ -39,6 +42,8 @@ struct PossibleEffect {
   MeasuredContrast contrast;
   /// Of the treated arm and of the baseline, if asked for.
   std::array<std::vector<double>, 2> distributions = {};
+  /// For each of their probabilities; empty if there are none.
+  std::array<Intervals, 2> distribution_intervals = {};
 };
 
 struct EffectReport {
@@ -53,6 +58,8 @@ struct EffectReport {
   double level = 0.95;
   /// Zero if there are no intervals.
   std::size_t resamples = 0;
+  /// Whether the resamples reweight the rows, as those of a formula do.
+  bool is_bayesian_bootstrap = false;
   Gaps gaps = std::vector<NamedGap>();
   /// With hidden causes, the formulas that were evaluated on the data.
   std::vector<std::string> formulas = {};
