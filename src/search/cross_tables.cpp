@@ -91,8 +91,26 @@ void CrossTables::count_bits(std::span<const std::size_t> axes, const std::uint6
   }
 }
 
+void CrossTables::find_cells(std::span<const std::size_t> axes, std::size_t start, Code spare,
+                             std::span<Code> cells) const {
+  std::ranges::fill(cells, 0);
+  for (const std::size_t axis : axes) {
+    const Code* codes = &rows_.columns[axis][start];
+    const auto states = static_cast<Code>(rows_.state_counts[axis]);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      cells[i] = static_cast<Code>(std::uint32_t{cells[i]} * states + codes[i]);
+    }
+  }
+  for (const std::size_t axis : axes) {
+    if (!columns_[axis].has_missing) continue;
+    const Code* codes = &rows_.columns[axis][start];
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      cells[i] = codes[i] == kMissingCode ? spare : cells[i];
+  }
+}
+
 void CrossTables::count_rows(std::span<const std::size_t> axes, std::span<double> table) const {
-  // Rows with a missing cell go to one more cell. Neighbouring rows often share a cell, and with a
+  // Neighbouring rows often share a cell, and with a
   // counter each they do not wait for one another.
   constexpr std::size_t kCounters = 2;
   constexpr std::size_t kBlock = 2048;
@@ -101,20 +119,7 @@ void CrossTables::count_rows(std::span<const std::size_t> axes, std::span<double
   std::array<Code, kBlock> cells{};
   for (std::size_t start = 0; start < rows_.size; start += kBlock) {
     const std::size_t size = std::min(kBlock, rows_.size - start);
-    cells.fill(0);
-    for (const std::size_t axis : axes) {
-      const Code* codes = &rows_.columns[axis][start];
-      const auto states = static_cast<Code>(rows_.state_counts[axis]);
-      for (std::size_t i = 0; i < size; ++i) {
-        cells[i] = static_cast<Code>(std::uint32_t{cells[i]} * states + codes[i]);
-      }
-    }
-    for (const std::size_t axis : axes) {
-      if (!columns_[axis].has_missing) continue;
-      const Code* codes = &rows_.columns[axis][start];
-      const auto spare = static_cast<Code>(table.size());
-      for (std::size_t i = 0; i < size; ++i) cells[i] = codes[i] == kMissingCode ? spare : cells[i];
-    }
+    find_cells(axes, start, static_cast<Code>(table.size()), std::span(cells).first(size));
     const auto add = [&, sums = counters.data()](const auto& weight) {
       std::size_t i = 0;
       for (; i + kCounters <= size; i += kCounters) {

@@ -36,6 +36,9 @@ class CrossTables {
   /// Counts within the `size` rows of `mask`. `scratch` has room for a bit set for each axis.
   void count_bits(std::span<const std::size_t> axes, const std::uint64_t* mask, std::size_t size,
                   std::uint64_t* scratch, std::span<double> table) const;
+  /// The cells of the rows from `start` on, or `spare` for a row that lacks a code.
+  void find_cells(std::span<const std::size_t> axes, std::size_t start, Code spare,
+                  std::span<Code> cells) const;
   void count_rows(std::span<const std::size_t> axes, std::span<double> table) const;
 
   const Rows& rows_;
