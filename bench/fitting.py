@@ -1,9 +1,6 @@
 """Fitting, against bnlearn, pyAgrum, R's loglin and pandas.read_csv."""
 
-import os
-import shutil
 import subprocess
-import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -23,6 +20,7 @@ from harness import (
     network_file,
     require_agreement,
     row,
+    rscript,
     run_parts,
     timed,
     versus,
@@ -70,17 +68,11 @@ def run_r(
     task: str, rows: pd.DataFrame, scopes: Iterable[Sequence[str]], repeats: int
 ) -> tuple[float, np.ndarray]:
     """The median seconds, and the answers."""
-    rscript = shutil.which(os.environ.get("HYPERDO_RSCRIPT", "Rscript"))
-    if not rscript:
-        sys.exit(
-            "R is missing. Run `micromamba create -y -p DIR -c conda-forge r-bnlearn`, "
-            "and set HYPERDO_RSCRIPT to DIR/bin/Rscript"
-        )
     with tempfile.TemporaryDirectory() as folder:
         files = Path(folder, "rows.csv"), Path(folder, "scopes.txt")
         rows.to_csv(files[0], index=False)
         files[1].write_text("".join(",".join(scope) + "\n" for scope in scopes))
-        command = [rscript, Path(__file__).with_suffix(".R"), task, *files, str(repeats)]
+        command = [rscript(), Path(__file__).with_suffix(".R"), task, *files, str(repeats)]
         output = subprocess.check_output(list(map(str, command)), text=True)
     seconds, answers = (np.array(line.split(), float) for line in output.splitlines())
     return float(np.median(seconds)), answers

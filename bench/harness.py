@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import re
 import resource
+import shutil
 import signal
 import sys
 import tempfile
@@ -34,6 +35,17 @@ def network_file(name: str) -> Iterator[str]:
         path = Path(folder, f"{name}.bif")
         path.write_bytes(gzip.decompress(packed.read_bytes()))
         yield str(path)
+
+
+def rscript() -> str:
+    """The program that runs R, with bnlearn."""
+    found = shutil.which(os.environ.get("HYPERDO_RSCRIPT", "Rscript"))
+    if not found:
+        sys.exit(
+            "R is missing. Run `micromamba create -y -p DIR -c conda-forge r-bnlearn`, "
+            "and set HYPERDO_RSCRIPT to DIR/bin/Rscript"
+        )
+    return found
 
 
 def timed(work: Callable[..., T], *arguments: Any, **keywords: Any) -> tuple[float, T]:

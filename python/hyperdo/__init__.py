@@ -5,7 +5,7 @@ model.query(["BP"], do={"CO": "LOW"}, given={"HR": "HIGH"})["BP"]["LOW"]
 """
 
 from . import _core
-from ._answers import DataGap, Explanation, Interval, Joint, Marginals, RowMarginals
+from ._answers import DataGap, Explanation, Interval, Joint, Marginals, RowMarginals, Sampling
 from ._check import DataReport, IndependenceTest, check
 from ._counterfactual import Bounds, Causation, Counterfactual
 from ._effect import effect
@@ -33,6 +33,7 @@ from ._picture import Picture
 from ._progress import set_progress
 from ._rank import BestSet, Chart
 from ._relations import Uniformity
+from ._sample import Feedback
 from ._threads import set_threads, threads
 
 __version__: str = _core.version
@@ -54,6 +55,7 @@ __all__ = [
     "Equivalence",
     "Error",
     "Explanation",
+    "Feedback",
     "FitSummary",
     "FormatWarning",
     "Hedge",
@@ -80,6 +82,7 @@ __all__ = [
     "Picture",
     "Route",
     "RowMarginals",
+    "Sampling",
     "SetCheck",
     "Uniformity",
     "UnknownKeyError",

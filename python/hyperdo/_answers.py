@@ -55,26 +55,40 @@ class Interval(NamedTuple):
     upper: Any
 
 
+class Sampling(NamedTuple):
+    """How precise a sampled answer is. The first three are dicts, read like the answer.
+
+    `rows` were drawn. They are exact and independent unless `gibbs_variables` is positive.
+    """
+
+    standard_error: dict[Any, Any]
+    effective_size: dict[Any, Any]
+    r_hat: dict[Any, Any]
+    rows: int
+    gibbs_variables: int
+
+
 def _restore(
     kind: Any, variables: dict[str, list[str]], numbers: Any, support: Any, *more: Any
 ) -> Any:
     """Unpickles an answer, which carries its targets' states but not the model's tables."""
     native = getattr(_core, kind.__name__).restore(_core.make_model(variables, ()), *numbers)
-    gaps, interval = support
+    gaps, interval, sampling = support
     answer = kind(native, gaps, *more)
-    answer._interval = interval
+    answer._interval, answer._sampled = interval, sampling
     return answer
 
 
 class Answer(Mapping[Key, Value]):
     """What all answers have."""
 
-    __slots__ = ("_gaps", "_interval", "_native")
+    __slots__ = ("_gaps", "_interval", "_native", "_sampled")
     _native: _core.Marginals | _core.Joint | _core.Explanation | _core.RowMarginals
     # Gaps are looked for only when needed, and until then this is the request.
     _gaps: _core.Request | PlainGaps
     # Unset in most answers, which saves each query the time to set it.
     _interval: Interval | None
+    _sampled: _core.Sampling | None
 
     @property
     def data_gaps(self) -> list[DataGap] | None:
@@ -92,6 +106,26 @@ class Answer(Mapping[Key, Value]):
         """The intervals, if the query asked for them."""
         return getattr(self, "_interval", None)
 
+    @property
+    def sampling(self) -> Sampling | None:
+        """The errors and diagnostics, if the answer was sampled."""
+        native = self._native_sampling()
+        if native is None:
+            return None
+        errors, sizes, r_hats = map(self._shaped, native.measures().values())
+        return Sampling(errors, sizes, r_hats, native.rows, native.gibbs_variables)
+
+    def _native_sampling(self) -> _core.Sampling | None:
+        return getattr(self, "_sampled", None)
+
+    def _shaped(self, numbers: list[float]) -> dict[Any, Any]:
+        """One number for each probability, under the answer's keys."""
+        return dict(zip(self, numbers, strict=True))
+
+    def _with_sampling(self, sampling: _core.Sampling) -> Self:
+        self._sampled = sampling
+        return self
+
     def _plain_gaps(self, max_rows: int | None = None) -> PlainGaps:
         gaps = self._gaps
         if isinstance(gaps, _core.Request):
@@ -100,8 +134,8 @@ class Answer(Mapping[Key, Value]):
                 self._gaps = gaps
         return gaps
 
-    def _support(self) -> tuple[PlainGaps, Interval | None]:
-        return self._plain_gaps(), self.interval
+    def _support(self) -> tuple[PlainGaps, Interval | None, _core.Sampling | None]:
+        return self._plain_gaps(), self.interval, self._native_sampling()
 
     def _with_interval(self, request: Any, level: float) -> Self:
         level, resamples, *ends = request.intervals(self._native, level)
@@ -112,16 +146,19 @@ class Answer(Mapping[Key, Value]):
         kind: Any = type(self)
         return kind(native, [])
 
-    def _number_columns(self) -> dict[str, Array]:
+    def _number_columns(self) -> dict[str, Any]:
         answers: dict[str, Any] = {"probability": self}
         if self.interval:
             answers |= {"lower": self.interval.lower, "upper": self.interval.upper}
-        return {name: answer._native.probabilities().copy() for name, answer in answers.items()}
+        columns = {name: answer._native.probabilities().copy() for name, answer in answers.items()}
+        sampling = self._native_sampling()
+        return columns | sampling.measures() if sampling else columns
 
     def _view(self, *, as_html: bool) -> str:
         ends = self.interval
         intervals = ends and (ends.level, ends.resamples, ends.lower._native, ends.upper._native)
-        return self._native.view(as_html, ROWS_SHOWN, self._plain_gaps(ROWS_SHOWN), intervals)
+        gaps = self._plain_gaps(ROWS_SHOWN)
+        return self._native.view(as_html, ROWS_SHOWN, gaps, intervals, self._native_sampling())
 
     def _states(self, targets: Iterable[str]) -> dict[str, list[str]]:
         model = self._native.model()
@@ -150,7 +187,7 @@ class Marginals(Answer[str, dict[str, float]]):
 
     @property
     def log_evidence(self) -> float | None:
-        """The natural log of the evidence's probability; None if it alone needs too much memory."""
+        """The natural log of the evidence's probability; None if sampled, or too costly."""
         return self._native.log_evidence()
 
     def to_dict(self) -> dict[str, dict[str, float]]:
@@ -160,12 +197,16 @@ class Marginals(Answer[str, dict[str, float]]):
     def to_frame(self) -> pd.DataFrame:
         """A row for each state, with the columns variable, state and probability.
 
-        With an interval, lower and upper follow.
+        With an interval, lower and upper follow; if sampled, the columns of `sampling`.
         """
         import pandas as pd
 
         frame = pd.DataFrame(self._pairs(self), columns=["variable", "state"])
         return frame.assign(**self._number_columns())
+
+    def _shaped(self, numbers: list[float]) -> dict[Any, Any]:
+        left = iter(numbers)
+        return {v: {state: next(left) for state in each} for v, each in self._states(self).items()}
 
     def __getitem__(self, name: Label) -> dict[Any, float]:
         try:
@@ -219,7 +260,7 @@ class Joint(Answer[tuple[str, ...], float]):
     def to_frame(self) -> pd.DataFrame:
         """A row for each setting, with a column for each target and then probability.
 
-        With an interval, lower and upper follow.
+        With an interval, lower and upper follow; if sampled, the columns of `sampling`.
         """
         import pandas as pd
 

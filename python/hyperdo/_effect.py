@@ -11,6 +11,7 @@ from ._data import Data, to_source
 from ._effect_result import Effect, effect_of
 from ._labels import Label, Labels, Outcome, Policy, Settings, Shifts
 from ._pattern import Pattern
+from ._sample import Method, sampling_for
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -51,6 +52,7 @@ class _Asked(NamedTuple):
     distribution: bool = False
     interval: float | None = None
     memory_limit: float | None = None
+    sampling: _core.SampleOptions | None = None
 
 
 class EffectMethods:
@@ -65,6 +67,10 @@ class EffectMethods:
         treatment: Labels | Settings = None,
         *,
         pattern: Pattern | str | PathLike[str] | None = None,
+        method: Method = "exact",
+        precision: float | None = None,
+        seed: int | None = None,
+        max_sweeps: int | None = None,
         **keywords: Unpack[EffectKeywords],
     ) -> Effect:
         """The outcome's expectation under two interventions, beside the observed association.
@@ -80,8 +86,10 @@ class EffectMethods:
         A model that was fitted with `bootstrap` gives intervals, at the level `interval` (0.95;
         False for none). The distribution has them only if `interval` is given.
         With a `pattern`, such as `model.graph.cpdag()`, the answer covers all of its DAGs.
+        `method="sample"` estimates the effect as in `query`; the errors are in its `sampling`.
         """
-        asked = _Asked(outcome, treatment, **keywords)
+        sampling = sampling_for(method, precision, seed, max_sweeps)
+        asked = _Asked(outcome, treatment, **keywords, sampling=sampling)
         return effect_of(*_core.effect_in_model(self._native, pattern, asked, ROWS_SHOWN))
 
     def score_distribution(self, outcome: Outcome, **keywords: Unpack[ArmKeywords]) -> list[float]:
@@ -111,6 +119,9 @@ def effect(
     intervened: Label = None,
     bootstrap: int = 1000,
     seed: int = 0,
+    method: Method = "exact",
+    precision: float | None = None,
+    max_sweeps: int | None = None,
     separator: str | None = None,
     encoding: str | None = None,
     missing: Labels = (),
@@ -125,7 +136,8 @@ def effect(
     from ._cluster import reduced
     from ._graph import Hypergraph
 
-    asked = _Asked(outcome, treatment, **keywords)
+    sampling = sampling_for(method, precision, seed if method == "sample" else None, max_sweeps)
+    asked = _Asked(outcome, treatment, **keywords, sampling=sampling)
     columns = Hypergraph([], structure.vertices) if isinstance(structure, Pattern) else structure
     with reduced(data, columns, weight, intervened) as (table, counts):
         source = to_source(table, separator=separator, encoding=encoding, missing=missing)

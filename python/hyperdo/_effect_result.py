@@ -39,6 +39,9 @@ class Effect:
     seen. `distribution["treated"][k]` is the probability of a count of k, if that was asked for;
     "treated_lower" and the like hold the ends of its intervals.
 
+    If it was sampled, `sampling["difference"]` has a standard_error, effective_size and r_hat, as
+    does each other measure.
+
     If a pattern's DAGs disagree, `determined` is false and the five measures are None: see the
     lower and upper `range`, and the `orientations`.
     """
@@ -58,6 +61,7 @@ class Effect:
     outcome: str
     arms: list[str]
     formulas: list[str]
+    sampling: dict[str, dict[str, Any]] | None
     data_gaps: list[DataGap] | None
     notes: list[str]
     _text: str = field(compare=False)
@@ -73,6 +77,9 @@ class Effect:
         columns: dict[str, Any] = {"causal": [getattr(self, name) for name in Contrast._fields]}
         if self.interval:
             columns |= {"lower": self.interval.lower, "upper": self.interval.upper}
+        if self.sampling:
+            for name in self.sampling["difference"]:
+                columns[name] = [self.sampling[measure][name] for measure in Contrast._fields]
         if self.observed:
             columns["observed"] = self.observed
         return pd.DataFrame(columns, list(Contrast._fields), dtype=float)

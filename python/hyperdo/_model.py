@@ -19,6 +19,7 @@ from ._noisy import Noisy
 from ._picture import Picture
 from ._predict import PredictionMethods
 from ._rank import RankingMethods
+from ._sample import Method, SamplingMethods, sampling_for
 from ._structure_base import StructureLike
 from ._tables import is_frame
 
@@ -41,10 +42,15 @@ if TYPE_CHECKING:
         policy: Policy | None
         likelihood: Likelihoods | None
         interval: float | None
+        method: Method
+        precision: float | None
+        seed: int | None
+        max_sweeps: int | None
         memory_limit: float | None
 
 
 _TWO_QUESTIONS = "joint and most_probable are different questions; ask one at a time"
+_NOT_SAMPLED = 'method="sample" gives marginals or a joint; it takes no most_probable or interval'
 
 
 class Cost(NamedTuple):
@@ -55,7 +61,9 @@ class Cost(NamedTuple):
     largest_table: float
 
 
-class Model(CounterfactualMethods, EffectMethods, PredictionMethods, RankingMethods):
+class Model(
+    CounterfactualMethods, EffectMethods, PredictionMethods, RankingMethods, SamplingMethods
+):
     """A Bayesian hypergraph. Immutable, picklable and safe to share between threads.
 
     `variables` maps each name to its states. Each of `potentials` is (tail, head, table), and the
@@ -174,9 +182,13 @@ class Model(CounterfactualMethods, EffectMethods, PredictionMethods, RankingMeth
         joint: bool = False,
         most_probable: bool = False,
         interval: float | None = None,
+        method: Method = "exact",
+        precision: float | None = None,
+        seed: int | None = None,
+        max_sweeps: int | None = None,
         memory_limit: float | None = None,
     ) -> Marginals | Joint | Explanation:
-        """P(targets | do, given, likelihood), exactly. With no targets, every variable is one.
+        """P(targets | do, given, likelihood). With no targets, every variable is one.
 
         `do` sets variables, and `given` is what is seen after that. `likelihood` is uncertain
         evidence: the probability of what was seen, for each state of a variable.
@@ -191,6 +203,9 @@ class Model(CounterfactualMethods, EffectMethods, PredictionMethods, RankingMeth
         On a model fitted with `bootstrap`, `interval` is a level such as 0.95; see
         `answer.interval`. `answer.data_gaps` says where an answer has no data to rest on.
 
+        The answer is exact unless `method` is "sample", which estimates it until no standard error
+        passes `precision` (0.005); see `answer.sampling`, and `sample` for the other keywords.
+
         Raises NoAnswerError if the evidence is impossible, and LimitError, before any table is
         allocated, if the tables need more than `memory_limit` bytes.
         """
@@ -199,6 +214,14 @@ class Model(CounterfactualMethods, EffectMethods, PredictionMethods, RankingMeth
         request = _core.Request(
             self._native, targets, given, do, likelihood, shift, policy, memory_limit
         )
+        if sampling := sampling_for(method, precision, seed, max_sweeps):
+            if most_probable or interval is not None:
+                raise InputError(_NOT_SAMPLED)
+            if joint:
+                table, errors = request.sampled_joint(sampling)
+                return Joint(table, request)._with_sampling(errors)
+            marginals, errors = request.sampled_marginals(sampling)
+            return Marginals(marginals, request)._with_sampling(errors)
         answer: Marginals | Joint | Explanation
         if most_probable:
             answer = Explanation(request.most_probable(), request)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from . import _core
 from ._answers import DataGap, Interval, gaps_in
+from ._errors import InputError
+from ._sample import Method, sampling_for
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from ._labels import Labels, Outcome, Policy, Settings, Shifts
     from ._model import Likelihoods
     from ._ranking_frame import Ranking
+
+_NO_SAMPLED_INTERVAL = 'method="sample" takes no interval; leave it out'
 
 
 @dataclass(frozen=True)
@@ -100,8 +104,12 @@ class RankingMethods:
         shift: Shifts | None = None,
         policy: Policy | None = None,
         memory_limit: float | None = None,
+        method: Method = "exact",
+        precision: float | None = None,
+        seed: int | None = None,
+        max_sweeps: int | None = None,
     ) -> Ranking:
-        """Every single intervention by its exact effect, as a pandas frame with a `chart` method.
+        """Every single intervention by its effect, as a pandas frame with a `chart` method.
 
         `outcome` is the number of its events that occur: {"e": "yes"} is a probability, and
         {"all": 1} a sum score. `candidates` is some variables, or states written like an outcome.
@@ -112,15 +120,22 @@ class RankingMethods:
         fit with resamples adds intervals at the level `interval` (0.95; False for none), and the
         share of resamples in which each candidate comes "first".
 
+        `method="sample"` estimates each change as in `query`, and adds its standard_error,
+        effective_size and r_hat.
+
         Warns of candidates that have no number, which get NaN and a "reason", and of answers that
         no data support, whose probability is in "data_gap".
         """
         from ._ranking_frame import Ranking
 
+        if sampling := sampling_for(method, precision, seed, max_sweeps):
+            if interval:
+                raise InputError(_NO_SAMPLED_INTERVAL)
+            interval = False
         conditions = given, do, likelihood, shift, policy, memory_limit
         columns, baseline, title, captions, notices = _core.RankRequest(
             self._native, outcome, candidates, shift_by, bool(lowest), interval, *conditions
-        ).ranking()
+        ).ranking(sampling)
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
         return Ranking._of(columns, {"baseline": baseline, "title": title, "captions": captions})

@@ -34,7 +34,11 @@ class Ranking(pd.DataFrame):
         if not {"variable", "state", "change"} <= set(self.columns):
             raise InputError("a chart needs the columns variable, state and change; keep them")
         numbers = ["change", "change_lower", "change_upper", "first", "data_gap"]
-        rows = self.reindex(columns=["variable", "state", *numbers]).itertuples(index=False)
+        shown = self.reindex(columns=["variable", "state", *numbers])
+        if "standard_error" in self.columns:
+            shown["change_lower"] = self["change"] - 2 * self["standard_error"]
+            shown["change_upper"] = self["change"] + 2 * self["standard_error"]
+        rows = shown.itertuples(index=False)
         bars = [
             (str(variable), str(state), change, lower, upper, first, bool(gap > 0))
             for variable, state, change, lower, upper, first, gap in rows

@@ -32,6 +32,7 @@ std::string_view beyond_formulas(const Study& study, const Experiment& experimen
     return "a shift or a policy";
   }
   if (!experiment.likelihoods.empty()) return "uncertain evidence";
+  if (options.sampling) return "the method of sampling";
   if (study.fit.intervened) return "a column of interventions";
   return options.distribution ? "a score's distribution" : "";
 }
@@ -113,6 +114,7 @@ EffectReport report_effect(const Study& study, const Experiment& experiment,
     return report_effect(Engine(fit(structure, source, fitting)), experiment, options);
   };
   if (const auto* pattern = std::get_if<Pattern>(&study.graph)) {
+    require_exact_for_pattern(options);
     if (fitting.intervened) require_directed_where_set(*pattern, study.counts.states.back());
     if (fitting.max_order) {
       throw InputError(

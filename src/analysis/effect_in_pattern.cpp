@@ -147,6 +147,12 @@ Engine factorised_by(const Hypergraph& dag, std::span<const VertexId> asked, con
 
 }  // namespace
 
+void require_exact_for_pattern(const EffectOptions& options) {
+  if (!options.sampling) return;
+  throw InputError(
+      "sampling cannot tell whether a pattern's DAGs agree; give one DAG, or use the exact method");
+}
+
 EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
                                const Experiment& experiment, const Progress& progress,
                                const std::function<EffectReport(const Structure& dag)>& report_on) {
@@ -177,6 +183,7 @@ EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
 
 EffectReport report_effect(const Engine& engine, const Pattern& pattern,
                            const Experiment& experiment, const EffectOptions& options) {
+  require_exact_for_pattern(options);
   const Model& model = engine.model();
   const FitRecord* record = model.fit_record();
   if (record != nullptr && !record->hidden.empty()) {

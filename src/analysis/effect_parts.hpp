@@ -34,4 +34,7 @@ EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
 /// Adds the gaps that are not there yet.
 void merge_gaps(Gaps& gaps, const Gaps& more);
 
+/// Throws InputError if the options ask for sampling.
+void require_exact_for_pattern(const EffectOptions& options);
+
 }  // namespace hyperdo

@@ -106,6 +106,15 @@ void add_effect_intervals(EffectReport& report, const Model& fitted, const Causa
   if (report.observed) report.observed->interval = percentile_range(seen, report.level);
 }
 
+void add_sampled_effect(EffectReport& report, const Model& model, const EffectOptions& options) {
+  SampleOptions sampling = *options.sampling;
+  sampling.query = options.query;
+  report.sampling = sampled_effect(model, report.experiment, sampling);
+  auto numbers = Contrast().numbers();
+  std::ranges::transform(report.sampling->means, numbers.begin(), &SampledMean::value);
+  report.effects.push_back({{}, {contrast_from(numbers)}});
+}
+
 }  // namespace
 
 ContrastRange EffectReport::range() const {
@@ -132,6 +141,11 @@ EffectReport start_report(const Model& labels, const Experiment& experiment,
     throw InputError("nothing is intervened on; name a treatment, or give do, shift or policy");
   }
   EffectReport report{labels, experiment};
+  if (options.sampling) {
+    if (!options.level && !options.distribution) return report;
+    throw InputError(
+        "a sampled effect has no bootstrap interval and no distribution; leave those out");
+  }
   report.level = options.level.value_or(report.level);
   if (options.level) require_resamples(resamples, report.level);
   if (!options.skips_intervals && static_cast<double>(resamples) >= fewest_resamples(report.level))
@@ -178,10 +192,14 @@ EffectReport report_on_model(const Engine& engine, const Experiment& experiment,
                                      record != nullptr ? record->resamples.size() : 0);
   const QueryOptions& query = options.query;
   const Engine causal = reading ? reading(engine, query) : engine;
-  PossibleEffect& found =
-      report.effects.emplace_back(PossibleEffect{{}, {effect(causal, experiment, query)}});
-  if (const auto seen = affordable_association(engine, experiment, query))
-    report.observed = {*seen};
+  if (options.sampling) {
+    add_sampled_effect(report, causal.model(), options);
+  } else {
+    report.effects.push_back({{}, {effect(causal, experiment, query)}});
+    if (const auto seen = affordable_association(engine, experiment, query))
+      report.observed = {*seen};
+  }
+  PossibleEffect& found = report.effects[0];
   const auto arms = experiment.arms();
   for (std::size_t arm = 0; arm < arms.size(); ++arm) {
     merge_gaps(report.gaps,
@@ -201,7 +219,8 @@ EffectReport report_on_model(const Engine& engine, const Experiment& experiment,
     }
   } else if (record != nullptr && !options.skips_intervals) {
     report.notes.emplace_back(
-        "For intervals, fit with --bootstrap 1000 (bootstrap=1000 in Python)");
+        options.sampling ? "The errors are those of sampling from the fitted model, not of the fit"
+                         : "For intervals, fit with --bootstrap 1000 (bootstrap=1000 in Python)");
   }
   if (record != nullptr && !record->converged) {
     report.notes.emplace_back("The fit did not converge, so these numbers may be off");

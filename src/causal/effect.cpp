@@ -89,6 +89,26 @@ Contrast effect(const Engine& engine, const Experiment& experiment, const QueryO
                   expectation(engine, experiment.outcome, baseline, options));
 }
 
+Sampling sampled_effect(const Model& model, const Experiment& experiment,
+                        const SampleOptions& options) {
+  check_outcome(model, experiment.outcome);
+  const auto arms = experiment.arms();
+  const Sampling first = sampled_count(model, experiment.outcome, arms[0], for_arm(options, 0));
+  const Sampling second = sampled_count(model, experiment.outcome, arms[1], for_arm(options, 1));
+  const bool is_probability = outcome_variables(experiment.outcome).size() == 1;
+  const auto odds = [&](SampledMean mean) {
+    const double rest = is_probability && mean.value < 1 ? 1 - mean.value : NAN;
+    mean.value /= rest;
+    mean.standard_error /= rest * rest;
+    return mean;
+  };
+  const SampledMean treated = first.means[0];
+  const SampledMean baseline = second.means[0];
+  return {{treated, baseline, difference_of(treated, baseline), ratio_of(treated, baseline),
+           ratio_of(odds(treated), odds(baseline))},
+          pooled(first.summary, second.summary)};
+}
+
 std::optional<Contrast> association(const Engine& engine, const Experiment& experiment,
                                     const QueryOptions& options) {
   if (changes_mechanisms(experiment.treated) || changes_mechanisms(experiment.baseline))

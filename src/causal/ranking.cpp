@@ -26,6 +26,29 @@ std::vector<Setting> default_candidates(const Model& model, const RankQuestion& 
   return every_state(model, variables);
 }
 
+Ranking best_first(Ranking found, const RankQuestion& question) {
+  std::vector<std::pair<double, std::size_t>> order;
+  for (std::size_t i = 0; i < found.rows.size(); ++i) {
+    const std::optional<double>& expected = found.rows[i].expected;
+    if (expected) order.emplace_back(question.lowest ? *expected : -*expected, i);
+  }
+  std::ranges::sort(order);
+  for (auto first = order.begin(); first != order.end();) {
+    const auto last = std::find_if_not(first, order.end(), [&](const auto& next) {
+      return are_tied(std::abs(first->first), std::abs(next.first));
+    });
+    std::sort(first, last, [](const auto& a, const auto& b) { return a.second < b.second; });
+    first = last;
+  }
+  Ranking ranking{found.baseline, {}, found.sampling};
+  ranking.rows.reserve(found.rows.size());
+  for (const auto& [key, row] : order) ranking.rows.push_back(found.rows[row]);
+  for (CandidateOutcome& row : found.rows) {
+    if (!row.expected) ranking.rows.push_back(std::move(row));
+  }
+  return ranking;
+}
+
 }  // namespace
 
 std::vector<Setting> every_state(const Model& model, std::span<const VertexId> variables) {
@@ -91,28 +114,40 @@ bool is_better(const RankQuestion& question, double a, double b) {
 }
 
 Ranking rank(const Engine& engine, const RankQuestion& question, const QueryOptions& options) {
-  Ranking found =
-      expected_outcomes(engine, with_checked_candidates(engine.model(), question), options);
-  std::vector<std::pair<double, std::size_t>> order;
-  for (std::size_t i = 0; i < found.rows.size(); ++i) {
-    const std::optional<double>& expected = found.rows[i].expected;
-    if (expected) order.emplace_back(question.lowest ? *expected : -*expected, i);
+  return best_first(
+      expected_outcomes(engine, with_checked_candidates(engine.model(), question), options),
+      question);
+}
+
+Ranking sampled_rank(const Model& model, const RankQuestion& question,
+                     const SampleOptions& options) {
+  check_outcome(model, question.outcome);
+  const std::vector<Setting> candidates = with_checked_candidates(model, question).candidates;
+  Sampling baseline =
+      sampled_count(model, question.outcome, question.conditions, for_arm(options, 0));
+  Ranking found{baseline.means[0].value, {}};
+  Reporter reporter(options.query.progress, "ranking");
+  const Progress overall = [&](std::string_view, double) {
+    reporter.report(static_cast<double>(found.rows.size() - 1) /
+                    static_cast<double>(candidates.size()));
+  };
+  for (const Setting& candidate : candidates) {
+    CandidateOutcome& row = found.rows.emplace_back(CandidateOutcome{candidate});
+    SampleOptions own = for_arm(options, found.rows.size());
+    own.query.progress = overall;
+    overall({}, 0);
+    try {
+      const Sampling arm =
+          sampled_count(model, question.outcome, conditions_with(question, {&candidate, 1}), own);
+      row.expected = arm.means[0].value;
+      row.sampled_change = difference_of(arm.means[0], baseline.means[0]);
+      baseline.summary = pooled(baseline.summary, arm.summary);
+    } catch (const NoAnswerError& error) {
+      row.reason = error.what();
+    }
   }
-  std::ranges::sort(order);
-  for (auto first = order.begin(); first != order.end();) {
-    const auto last = std::find_if_not(first, order.end(), [&](const auto& next) {
-      return are_tied(std::abs(first->first), std::abs(next.first));
-    });
-    std::sort(first, last, [](const auto& a, const auto& b) { return a.second < b.second; });
-    first = last;
-  }
-  Ranking ranking{found.baseline, {}};
-  ranking.rows.reserve(found.rows.size());
-  for (const auto& [key, row] : order) ranking.rows.push_back(found.rows[row]);
-  for (CandidateOutcome& row : found.rows) {
-    if (!row.expected) ranking.rows.push_back(std::move(row));
-  }
-  return ranking;
+  found.sampling = std::move(baseline);
+  return best_first(std::move(found), question);
 }
 
 }  // namespace hyperdo

@@ -12,6 +12,7 @@
 #include "cli/data_arguments.hpp"
 #include "cli/interval_arguments.hpp"
 #include "cli/request.hpp"
+#include "cli/sampling_arguments.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
@@ -88,7 +89,6 @@ struct StudyArguments {
     arguments.add("--prior ROWS", &prior, "With DATA, the prior's weight (default: 1)");
     arguments.add("--max-order N", &max_order, "With DATA, the most variables in an interaction");
     arguments.add("--bootstrap N", &bootstrap, "With DATA, the resamples (default: 1000)");
-    arguments.add("--seed N", &seed, "For the resamples (default: 0)");
   }
 
   void refuse_without_data() const {
@@ -148,6 +148,7 @@ void effect(Arguments& arguments) {
   std::string source;
   ExperimentArguments asked;
   StudyArguments fitting;
+  SamplingArguments method;
   EffectOptions options;
   IntervalArguments intervals;
   bool over_class = false;
@@ -159,12 +160,15 @@ void effect(Arguments& arguments) {
   arguments.add("--cpdag", &over_class, "Answer for every Markov equivalent DAG");
   intervals.add_to(arguments);
   fitting.add_to(arguments);
+  method.add_method_to(arguments);
   arguments.add("--all", &all, "Print long lists whole");
   arguments.parse(kEffectExamples);
 
   options.query = asked.treated.resolve_options();
   options.level = intervals.level();
   options.skips_intervals = intervals.are_skipped;
+  if (method.method != "sample") fitting.seed.swap(method.seed);  // It is for the resamples.
+  options.sampling = method.resolve_method(options.query);
   const EffectReport report = effect_report(source, over_class, asked, fitting, options);
   print(arguments.wants_json() ? to_json(report)
                                : to_text(report, all ? kAllRows : kMostEffectRows));

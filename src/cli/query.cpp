@@ -5,6 +5,7 @@
 
 #include "cli/console.hpp"
 #include "cli/request.hpp"
+#include "cli/sampling_arguments.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
@@ -17,7 +18,8 @@ namespace {
 constexpr std::string_view kQueryExamples = R"(
   hyperdo query examples/kidney_stones.json success --given treatment=open   # seeing
   hyperdo query examples/kidney_stones.json success --do treatment=open      # doing
-  hyperdo query examples/example2.json d e --joint --do c=yes --given b=no --json)";
+  hyperdo query examples/example2.json d e --joint --do c=yes --given b=no --json
+  hyperdo query examples/example2.json d --do c=yes --method sample --precision 0.001)";
 
 /// Nobody reads more, and as text a large joint takes many times the memory of its numbers.
 constexpr std::size_t kMostQueryRows = 1'000'000;
@@ -49,6 +51,19 @@ std::string answer(const Request& request, std::optional<double> level, bool as_
   return shown(engine.marginals(targets, conditions, options));
 }
 
+std::string sampled_answer(const Request& request, const SampleOptions& sampling, bool as_json) {
+  const auto shown = [&](const auto& result) {
+    Support support = support_of(Engine(request.model), request, result.answer, {});
+    support.sampling = result.sampling;
+    return as_json ? to_json(request.model, result.answer, support)
+                   : to_text(request.model, result.answer, kMostQueryRows, support);
+  };
+  const auto& [model, question, targets, conditions, rows, options] = request;
+  if (question == Question::kJoint)
+    return shown(sampled_joint(model, targets, conditions, sampling));
+  return shown(sampled_marginals(model, targets, conditions, sampling));
+}
+
 std::string log_partition_answer(const Request& request, bool as_json) {
   const LogPartition result{
       Engine(request.model).log_partition(request.conditions, request.options)};
@@ -62,7 +77,9 @@ void query(Arguments& arguments) {
   bool log_evidence = false;
   bool log_partition = false;
   std::optional<std::string> interval;
+  SamplingArguments method;
   typed.add_to(arguments);
+  method.add_method_to(arguments);
   arguments.add("--interval [LEVEL]", &interval,
                 "Add bootstrap intervals, for a fitted model (default: 0.95)");
   arguments.add("--log-evidence", &log_evidence, "Ask only for the probability of the evidence");
@@ -79,6 +96,14 @@ void query(Arguments& arguments) {
                                  log_evidence ? "--log-evidence" : "--log-partition"));
   }
   Request request = typed.resolve();
+  if (const auto sampling = method.resolve_method(request.options)) {
+    if (log_evidence || log_partition || interval || typed.most_probable || request.rows) {
+      throw InputError(
+          "--method sample gives marginals or --joint, for one record of evidence; it takes no "
+          "--most-probable, --log-evidence, --log-partition or --interval");
+    }
+    return print(sampled_answer(request, *sampling, arguments.wants_json()));
+  }
   if (log_evidence) request.targets.clear();
   if (request.rows && (log_partition || request.question != Question::kMarginals)) {
     throw InputError(fmt::format(

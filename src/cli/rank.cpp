@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/interval_arguments.hpp"
 #include "cli/request.hpp"
+#include "cli/sampling_arguments.hpp"
 #include "cli/structures.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
@@ -44,9 +45,13 @@ struct RankArguments {
                   "The work that --best may spend on trying every set (default: 2500)");
     intervals.add_to(arguments);
     request.add_conditions_to(arguments);
+    method.add_method_to(arguments);
   }
 
   void check() const {
+    if (method.method == "sample" && (best || intervals.typed)) {
+      throw InputError("--method sample takes no --best or --interval; remove them");
+    }
     if (most_rankings && !best) throw InputError("--most-rankings needs --best K");
     if (best && (top || chart)) {
       throw InputError("--top and --chart are for single candidates; remove them or --best");
@@ -70,6 +75,7 @@ struct RankArguments {
   }
 
   RequestArguments request;
+  SamplingArguments method;
   std::vector<std::string> outcome;
   std::vector<std::string> candidates;
   std::optional<std::string> shift;
@@ -91,7 +97,8 @@ void rank(Arguments& arguments) {
   const Request request = typed.request.resolve();
   const Engine engine(request.model);
   const RankQuestion question = typed.question(request);
-  const std::optional<double> level = typed.level(request.model);
+  const auto sampling = typed.method.resolve_method(request.options);
+  const std::optional<double> level = sampling ? std::nullopt : typed.level(request.model);
   const auto supported = [&]<class Result>(const Result& result) {
     return Ranked<Result>{request.model, question, result,
                           support_for(engine, question, result, level, request.options)};
@@ -105,7 +112,8 @@ void rank(Arguments& arguments) {
     return print(arguments.wants_json() ? to_json(ranked) : to_text(ranked));
   }
   const std::size_t top = typed.top ? parse_count("--top", *typed.top) : kAllRows;
-  auto ranked = supported(hyperdo::rank(engine, question, request.options));
+  auto ranked = supported(sampling ? sampled_rank(request.model, question, *sampling)
+                                   : hyperdo::rank(engine, question, request.options));
   if (typed.chart) {
     save_svg(to_svg(chart_of(ranked), typed.top ? top : kUsualChartBars), *typed.chart);
     report("note", "wrote " + *typed.chart);

@@ -27,6 +27,8 @@ void identify(Arguments& arguments);
 void effect(Arguments& arguments);
 void network(Arguments& arguments);
 void rank(Arguments& arguments);
+void sample(Arguments& arguments);
+void feedback(Arguments& arguments);
 void convert(Arguments& arguments);
 void counterfactual(Arguments& arguments);
 
@@ -47,6 +49,8 @@ inline constexpr std::array kVerbs{
     Verb{"effect", "Compare an outcome under two interventions, from a model or from data", effect},
     Verb{"network", "Fit units that influence one another, and estimate spillover", network},
     Verb{"rank", "Rank every single intervention by its effect, or find the best set", rank},
+    Verb{"sample", "Draw rows from a model, under interventions and evidence", sample},
+    Verb{"feedback", "Run the feedback process of a component, and plot how it settles", feedback},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

@@ -41,7 +41,8 @@ void Trace::absorb(const Trace& other) {
 }
 
 SampledMean Trace::summary(std::span<const Trace> first, std::span<const Trace> second,
-                           std::size_t quantity, std::size_t steps, double jump) {
+                           std::size_t quantity, std::size_t steps, double jump,
+                           bool is_independent) {
   const auto length = static_cast<double>(steps);
   const auto chains = static_cast<double>(first.size() * kLanes);
   const double draws = 2 * length * chains;
@@ -72,7 +73,8 @@ SampledMean Trace::summary(std::span<const Trace> first, std::span<const Trace> 
 
   const double within = std::max(0.0, variance - of_halves / (2 * chains));
   const double pooled = within + of_halves / (2 * chains - 1);
-  const double squared_error = std::max(of_chains / (chains - 1) / chains, variance / draws);
+  const double squared_error =
+      std::max(is_independent ? 0 : of_chains / (chains - 1) / chains, variance / draws);
   return {mean, std::sqrt(squared_error + unseen), variance / squared_error,
           within > 0 ? std::sqrt(pooled / (within * length / (length - 1)))
                      : std::numeric_limits<double>::infinity()};
@@ -103,7 +105,7 @@ PreciseMeans run_to_precision(const PrecisionGoal& goal, const AdvanceChains& ad
     run(second, half);
     double error = 0;
     for (std::size_t i = 0; i < means.size(); ++i) {
-      means[i] = Trace::summary(first, second, i, half, goal.jump);
+      means[i] = Trace::summary(first, second, i, half, goal.jump, goal.is_independent);
       error = std::max(error, means[i].standard_error);
     }
     const auto worst = std::ranges::max_element(means, {}, &SampledMean::r_hat);

@@ -32,10 +32,11 @@ class Trace {
   void absorb(const Trace& other);
 
   /// From the two halves of each block's run, each `steps` long. The standard error comes from the
-  /// spread of the chains' means, so it holds whatever the correlation within a chain. `jump` is as
-  /// in PrecisionGoal.
+  /// spread of the chains' means, so it holds whatever the correlation within a chain. The last two
+  /// are as in PrecisionGoal.
   static SampledMean summary(std::span<const Trace> first, std::span<const Trace> second,
-                             std::size_t quantity, std::size_t steps, double jump);
+                             std::size_t quantity, std::size_t steps, double jump,
+                             bool is_independent = false);
 
  private:
   std::vector<std::array<double, kLanes>> sums_;
@@ -52,6 +53,8 @@ struct PrecisionGoal {
   /// The size of a change that may be too rare to have been seen: one for a count. It keeps the
   /// error of a quantity that never moved above zero.
   double jump = 0;
+  /// Whether all steps are known to be independent, so that the error follows from the variance.
+  bool is_independent = false;
   /// The steps of each chain that are discarded at first. Each half of the run starts as long.
   std::size_t burn_in = 16;
   /// Chains that have not mixed within this many steps fail.

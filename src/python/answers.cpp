@@ -107,14 +107,15 @@ template <class Result>
 auto bind_answer(nb::module_& module, const char* name) {
   using Self = Answer<Result>;
   const auto view = [](const Self& self, bool as_html, std::size_t max_rows, const PlainGaps& gaps,
-                       nb::handle intervals) {
-    const Support support = to_support<Result>(gaps, intervals);
+                       nb::handle intervals, const std::optional<Sampling>& sampling) {
+    Support support = to_support<Result>(gaps, intervals);
+    support.sampling = sampling;
     return as_html ? to_html(self.model.model(), self.result, max_rows, support)
                    : hyperdo::to_text(self.model.model(), self.result, max_rows, support);
   };
   return nb::class_<Self>(module, name)
       .def("model", [](const Self& self) { return self.model; })
-      .def("view", view, nb::arg(), nb::arg(), kAny, kAny);
+      .def("view", view, nb::arg(), nb::arg(), kAny, kAny, kAny);
 }
 
 /// An answer that is a table of probabilities.

@@ -16,6 +16,7 @@ void bind_data(nanobind::module_& module);
 void bind_files(nanobind::module_& module);
 void bind_answers(nanobind::module_& module);
 void bind_queries(nanobind::module_& module);
+void bind_sampling(nanobind::module_& module);
 void bind_data_questions(nanobind::module_& module);
 void bind_counterfactuals(nanobind::module_& module);
 void bind_effect(nanobind::module_& module);

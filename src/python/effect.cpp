@@ -72,6 +72,9 @@ EffectViews effect_views(const Model& labels, nb::handle asked, std::size_t rows
   EffectOptions options{
       .distribution = static_cast<bool>(nb::bool_(nb::getattr(asked, "distribution"))),
       .query = {to_memory_limit(nb::getattr(asked, "memory_limit"))}};
+  if (const nb::object sampling = nb::getattr(asked, "sampling"); !sampling.is_none()) {
+    options.sampling = nb::cast<SampleOptions>(sampling);
+  }
   const nb::object level = nb::getattr(asked, "interval");
   options.skips_intervals = level.is(Py_False);
   if (!level.is_none() && !options.skips_intervals) {

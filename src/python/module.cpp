@@ -39,6 +39,7 @@ NB_MODULE(_core, module) {
   bind_identification(module);
   bind_data(module);
   bind_files(module);
+  bind_sampling(module);
   bind_answers(module);
   bind_queries(module);
   bind_data_questions(module);

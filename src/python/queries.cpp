@@ -32,6 +32,15 @@ class Request {
   Answer<Joint> joint() const { return answer(&Engine::joint); }
   Answer<Explanation> most_probable() const { return answer(&Engine::most_probable); }
 
+  template <class Result, auto kEstimate>
+  std::pair<Answer<Result>, Sampling> sampled(SampleOptions sampling) const {
+    Sampled<Result> found = run([&](const Engine& engine, const QueryOptions& options) {
+      sampling.query = options;
+      return kEstimate(engine.model(), targets_, conditions_, sampling);
+    });
+    return {{bound_, std::move(found.answer)}, std::move(found.sampling)};
+  }
+
   Answer<RowMarginals> marginals_by_row(nb::handle table) {
     EvidenceRows read = to_rows(bound_.model(), table);
     const bool is_fitted = bound_.model().fit_record() != nullptr;
@@ -150,6 +159,8 @@ void bind_queries(nb::module_& module) {
       .def("marginals", &Request::marginals)
       .def("joint", &Request::joint)
       .def("most_probable", &Request::most_probable)
+      .def("sampled_marginals", &Request::sampled<Marginals, sampled_marginals>)
+      .def("sampled_joint", &Request::sampled<Joint, sampled_joint>)
       .def("marginals_by_row", &Request::marginals_by_row, kAny)
       .def("gaps", &Request::gaps, kAny)
       .def("intervals", &Request::intervals<Marginals>, nb::arg(), kAny)

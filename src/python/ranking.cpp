@@ -1,5 +1,6 @@
 #include "hyperdo/view/ranking.hpp"
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -59,6 +60,15 @@ DictOf<nb::any> ranking_columns(const Ranked<Ranking>& ranked) {
               [&](std::size_t i) { return rows[i].expected.value_or(Spread::kAbsent); });
   add_numbers("change",
               [&](std::size_t i) { return ranked.result.change(i).value_or(Spread::kAbsent); });
+  const auto add_sampled = [&](const char* name, double SampledMean::*field) {
+    if (!ranked.result.sampling) return;
+    add_numbers(name, [&](std::size_t i) {
+      return rows[i].sampled_change ? *rows[i].sampled_change.*field : Spread::kAbsent;
+    });
+  };
+  add_sampled("standard_error", &SampledMean::standard_error);
+  add_sampled("effective_size", &SampledMean::effective_size);
+  add_sampled("r_hat", &SampledMean::r_hat);
   const RankSupport& support = ranked.support;
   const auto add_spreads = [&](const char* name, double Spread::*field) {
     if (support.spreads.empty()) return;
@@ -99,10 +109,12 @@ class RankRequest {
   }
 
   /// The columns, the baseline, the chart's title and captions, and the notices.
-  std::tuple<DictOf<nb::any>, double, std::string, ListOf<nb::str>, ListOf<nb::str>> ranking()
-      const {
+  std::tuple<DictOf<nb::any>, double, std::string, ListOf<nb::str>, ListOf<nb::str>> ranking(
+      std::optional<SampleOptions> sampling) const {
     const auto ranked = run([&](const Engine& engine, const QueryOptions& options) {
-      return rank(engine, question_, options);
+      if (!sampling) return rank(engine, question_, options);
+      sampling->query = options;
+      return sampled_rank(engine.model(), question_, *sampling);
     });
     const RankChart chart = empty_chart(ranked);
     return {ranking_columns(ranked), ranked.result.baseline, chart.title, to_python(chart.captions),
@@ -157,7 +169,7 @@ void bind_ranking(nb::module_& module) {
       .def(nb::init<const BoundModel&, handle, handle, handle, bool, handle, handle, handle, handle,
                     handle, handle, handle>(),
            nb::arg(), kAny, kAny, kAny, nb::arg(), kAny, kAny, kAny, kAny, kAny, kAny, kAny)
-      .def("ranking", &RankRequest::ranking)
+      .def("ranking", &RankRequest::ranking, kAny)
       .def("best", &RankRequest::best, kAny, kAny);
   module.def("ranking_svg", ranking_svg, nb::arg(), nb::arg(), nb::arg(), kAny);
   module.def(

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <span>
 
 #include "hyperdo/view/answers.hpp"
+#include "hyperdo/view/samples.hpp"
 #include "view/json.hpp"
 #include "view/support.hpp"
 
@@ -54,6 +56,20 @@ std::vector<json::Member> numbers_of(const Model& model, const RowMarginals& ans
   return {{"rows", json::array(answer.log_evidence.size(), one_row)}};
 }
 
+/// Each measure has the form of the probabilities.
+template <class Answer>
+void append_sampling(std::vector<json::Member>& members, const Model& model, Answer answer,
+                     const Sampling& sampling) {
+  const auto measure = [&](double SampledMean::*field) {
+    std::ranges::transform(sampling.means, answer.probabilities.begin(), field);
+    return numbers_of(model, answer).front().second;
+  };
+  members.insert(members.end(), {{"standard_error", measure(&SampledMean::standard_error)},
+                                 {"effective_size", measure(&SampledMean::effective_size)},
+                                 {"r_hat", measure(&SampledMean::r_hat)},
+                                 {"sampling", to_json(sampling.summary)}});
+}
+
 /// Each end of the intervals has the form of the answer.
 template <class Answer>
 std::string answer_json(const Model& model, const Answer& answer, const Support& support) {
@@ -69,7 +85,10 @@ std::string answer_json(const Model& model, const Answer& answer, const Support&
                                        {"lower", end(intervals->lower)},
                                        {"upper", end(intervals->upper)}}));
   }
-  members.push_back(method());
+  if constexpr (std::is_same_v<Answer, Marginals> || std::is_same_v<Answer, Joint>) {
+    if (support.sampling) append_sampling(members, model, answer, *support.sampling);
+  }
+  members.push_back(support.sampling ? json::Member("method", json::string("sample")) : method());
   if (model.fit_record() != nullptr)
     members.emplace_back("data_gaps", view::gaps_json(support.gaps));
   return json::object(members);

@@ -8,6 +8,7 @@
 #include "hyperdo/model/identified.hpp"
 #include "hyperdo/view/answers.hpp"
 #include "view/grid.hpp"
+#include "view/sampling.hpp"
 #include "view/support.hpp"
 
 namespace hyperdo {
@@ -156,6 +157,15 @@ void add_ends(Grid& grid, const RowMarginals& lower, const RowMarginals& upper) 
 template <class Answer>
 Grid supported(const Model& model, const Answer& answer, const Support& support) {
   Grid grid = grid_of(model, answer);
+  if (const auto& sampling = support.sampling) {
+    view::add_sampling_columns(grid.columns);
+    grid.row = [&sampling, row = std::move(grid.row)](std::size_t entry) {
+      Cells cells = row(entry);
+      view::add_sampling_cells(cells, sampling->means.at(entry));
+      return cells;
+    };
+    grid.notes = {view::sampling_note(sampling->summary)};
+  }
   if (const auto& ends = support.intervals) {
     add_ends(grid, std::get<Answer>(ends->lower), std::get<Answer>(ends->upper));
   }

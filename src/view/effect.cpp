@@ -8,8 +8,10 @@
 #include <utility>
 
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/view/samples.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
+#include "view/sampling.hpp"
 #include "view/support.hpp"
 #include "view/words.hpp"
 
@@ -82,6 +84,11 @@ Grid measure_grid(const EffectReport& report) {
     add_measured(is_contrast ? "causal" : "value", report.effects[0].contrast);
   } else {
     add("causal range", [range = report.range()](std::size_t i) { return span_text(range, i); });
+  }
+  if (report.sampling) {
+    view::add_sampling_columns(columns);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      view::add_sampling_cells(rows[i], report.sampling->means[i]);
   }
   if (report.observed && is_contrast) add_measured("observed", *report.observed);
   return listed_grid(std::move(columns), std::move(rows));
@@ -156,6 +163,7 @@ std::vector<std::string> effect_notes(const EffectReport& report) {
   for (const Likelihood& likelihood : experiment.likelihoods) {
     notes.push_back("Subgroup: weighted by a likelihood on " + labels.name(likelihood.variable));
   }
+  if (report.sampling) notes.push_back(view::sampling_note(report.sampling->summary));
   for (const std::string& formula : report.formulas) notes.push_back("Formula: " + formula);
   notes.insert(notes.end(), report.notes.begin(), report.notes.end());
   Support support{report.gaps};
@@ -226,6 +234,17 @@ std::string orientation_json(const Model& labels, const PossibleEffect& possible
   return json::object(members);
 }
 
+/// The summary, and each measure's error and diagnostics.
+std::string effect_sampling_json(const Sampling& sampling) {
+  std::vector<json::Member> members{{"summary", to_json(sampling.summary)}};
+  for (std::size_t i = 0; i < kMeasureKeys.size(); ++i) {
+    std::vector<json::Member> own;
+    view::add_sampling_members(own, sampling.means[i]);
+    members.emplace_back(kMeasureKeys[i], json::object(own));
+  }
+  return json::object(members);
+}
+
 }  // namespace
 
 std::string to_text(const EffectReport& report, std::size_t max_rows) {
@@ -255,6 +274,7 @@ std::string to_json(const EffectReport& report) {
                                          arm_label(report, experiment.baseline)})},
        {"level", json::number(report.level)},
        {"resamples", std::to_string(report.resamples)},
+       {"sampling", report.sampling ? effect_sampling_json(*report.sampling) : "null"},
        {"formulas", json::strings(report.formulas)},
        {"data_gaps", view::gaps_json(report.gaps)},
        {"notes", json::strings(effect_notes(report))}});

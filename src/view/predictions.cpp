@@ -6,36 +6,12 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/disk.hpp"
+#include "view/csv_text.hpp"
 #include "view/json.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
 namespace {
-
-/// Signed numbers, and bare signs such as a test's "+" and "-", are no formulas.
-bool could_be_formula(std::string_view text) {
-  const std::size_t start = text.find_first_not_of(" \t\r\n");
-  if (start == std::string_view::npos) return false;
-  if (text[start] == '=' || text[start] == '@') return true;
-  if (text[start] != '+' && text[start] != '-') return false;
-  if (text.find_first_not_of("+-") == std::string_view::npos) return false;
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto read = std::from_chars(text.data() + start + 1, end, number);
-  return read.ptr != end || !std::isfinite(number);
-}
-
-std::string csv_text(std::string_view text) {
-  const std::string guard = could_be_formula(text) ? "'" : "";
-  const bool is_padded = text.starts_with(' ') || text.ends_with(' ');
-  if (!is_padded && text.find_first_of(",;\t\"\r\n") == std::string_view::npos) {
-    return guard + std::string(text);
-  }
-  std::string quoted = '"' + guard;
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
 
 /// For each column of states, `spell` of each.
 template <class Spell>
@@ -51,7 +27,7 @@ std::vector<std::vector<std::string>> spelled_states(const Model& model, const P
 }
 
 std::string csv_lines(const Model& model, const Predictions& chunk) {
-  const auto states = spelled_states(model, chunk, csv_text);
+  const auto states = spelled_states(model, chunk, view::csv_text);
   std::string lines;
   std::array<char, 32> digits{};
   for (std::size_t row = 0; row < chunk.size; ++row) {
@@ -94,7 +70,8 @@ PredictionSummary predict_as_csv(const Engine& engine, const DataSource& data,
   std::vector<std::string> header;
   return predict(engine, data, options, [&](const Predictions& chunk) {
     if (header.empty()) {
-      for (const PredictedColumn& column : chunk.columns) header.push_back(csv_text(column.name));
+      for (const PredictedColumn& column : chunk.columns)
+        header.push_back(view::csv_text(column.name));
       write(view::joined(header, ","));
     }
     write(csv_lines(engine.model(), chunk));
@@ -116,13 +93,9 @@ PredictionSummary save_predictions(const Engine& engine, const DataSource& data,
                                    const PredictOptions& options,
                                    const std::filesystem::path& path) {
   PredictionSummary summary;
-  const auto produce = [&](const ByteSink& write) {
-    summary = predict_as_csv(engine, data, options, [&](std::string_view lines) {
-      write(lines);
-      write("\n");
-    });
-  };
-  write_file(path, produce, path.extension() == ".gz", options.query.progress);
+  view::save_lines(
+      path, [&](const LineSink& write) { summary = predict_as_csv(engine, data, options, write); },
+      options.query.progress);
   return summary;
 }
 

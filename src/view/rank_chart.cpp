@@ -7,10 +7,13 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/view/ranking.hpp"
 #include "io/disk.hpp"
+#include "view/svg_text.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
 namespace {
+
+using view::svg_text;
 
 // In pixels.
 constexpr double kChartMargin = 16;
@@ -29,14 +32,6 @@ std::string shortened(std::string_view text, std::size_t most) {
     result += c;
   }
   return result;
-}
-
-std::string svg_text(double x, double y, std::string_view style, std::string_view text) {
-  std::string element = fmt::format(R"(<text x="{:.1f}" y="{:.1f}" {}>)", x, y + 4, style);
-  for (const char c : text) {
-    element += c == '&' || c == '<' || c == '>' ? fmt::format("&#{};", int{c}) : std::string(1, c);
-  }
-  return element + "</text>\n";
 }
 
 std::string svg_path(std::string_view steps, std::string_view colour) {

@@ -7,8 +7,10 @@
 
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/view/samples.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
+#include "view/sampling.hpp"
 #include "view/support.hpp"
 #include "view/words.hpp"
 
@@ -95,10 +97,21 @@ std::vector<std::string> unanswered_notes(const Ranked<Ranking>& ranked) {
   return notes;
 }
 
+SampledMean change_with_error(const CandidateOutcome& row) {
+  return row.sampled_change.value_or(SampledMean{NAN, NAN, NAN, NAN});
+}
+
+std::vector<std::string> sampled_rank_notes(const Ranking& ranking) {
+  if (!ranking.sampling) return {};
+  return {view::sampling_note(ranking.sampling->summary),
+          "Errors are of the changes; those a few errors apart may be in either order"};
+}
+
 view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
   const RankSupport& support = ranked.support;
   view::Grid grid{{{"variable"}, {"state"}, {"expected", true}, {"change", true}},
                   ranked.result.rows.size()};
+  if (ranked.result.sampling) view::add_sampling_columns(grid.columns);
   if (!support.spreads.empty()) {
     grid.columns.insert(grid.columns.end(), {{"interval of change", true}, {"first", true}});
   }
@@ -108,6 +121,8 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
     view::Cells cells{ranked.model.name(variable), ranked.model.states(variable)[state],
                       ranked_value(ranked.result.rows[i].expected),
                       ranked_change(ranked.result.change(i))};
+    if (ranked.result.sampling)
+      view::add_sampling_cells(cells, change_with_error(ranked.result.rows[i]));
     if (!support.spreads.empty()) {
       const double first = support.spreads[i].first;
       cells.push_back(change_interval(support.spreads[i]));
@@ -124,6 +139,7 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
                 baseline_note(ranked)};
   append_notes(grid.notes, view::support_notes(as_plain_support(support), /*are_widened=*/true));
   append_notes(grid.notes, first_place_notes(support));
+  append_notes(grid.notes, sampled_rank_notes(ranked.result));
   append_notes(grid.notes, unanswered_notes(ranked));
   append_notes(grid.notes, convergence_notes(ranked.model));
   return grid;
@@ -176,7 +192,8 @@ void append_spread(RankMembers& members, const Spread& spread) {
 
 /// `members` and then those that both kinds of result have.
 template <class Result>
-std::string ranked_json(RankMembers members, const Ranked<Result>& ranked) {
+std::string ranked_json(RankMembers members, const Ranked<Result>& ranked,
+                        const std::optional<Sampling>& sampling = {}) {
   namespace json = view::json;
   const RankSupport& support = ranked.support;
   members.insert(members.end(), {{"baseline", json::number(ranked.result.baseline)},
@@ -190,7 +207,12 @@ std::string ranked_json(RankMembers members, const Ranked<Result>& ranked) {
   if (ranked.model.fit_record() != nullptr) {
     members.emplace_back("data_gaps", view::gaps_json(support.gaps));
   }
-  members.emplace_back("method", json::string("exact"));
+  if (sampling) {
+    members.insert(members.end(),
+                   {{"baseline_standard_error", json::number(sampling->means[0].standard_error)},
+                    {"sampling", to_json(sampling->summary)}});
+  }
+  members.emplace_back("method", json::string(sampling ? "sample" : "exact"));
   return json::object(members);
 }
 
@@ -208,7 +230,7 @@ std::string to_json(const Ranked<Ranking>& ranked) {
   namespace json = view::json;
   const RankSupport& support = ranked.support;
   const auto row = [&](std::size_t i) {
-    const auto& [candidate, expected, reason] = ranked.result.rows[i];
+    const auto& [candidate, expected, reason, sampled_change] = ranked.result.rows[i];
     RankMembers members{
         {"variable", json::string(ranked.model.name(candidate.variable))},
         {"state", json::string(ranked.model.states(candidate.variable)[candidate.state])},
@@ -221,10 +243,12 @@ std::string to_json(const Ranked<Ranking>& ranked) {
     if (!support.gap_probabilities.empty()) {
       members.emplace_back("data_gap", json::number(support.gap_probabilities[i]));
     }
+    if (sampled_change) view::add_sampling_members(members, *sampled_change);
     if (!expected) members.emplace_back("reason", json::string(reason));
     return json::object(members);
   };
-  return ranked_json({{"ranking", json::array(ranked.result.rows.size(), row)}}, ranked);
+  return ranked_json({{"ranking", json::array(ranked.result.rows.size(), row)}}, ranked,
+                     ranked.result.sampling);
 }
 
 std::string to_text(const Ranked<BestSet>& ranked) {
@@ -266,6 +290,8 @@ RankChart empty_chart(const Ranked<Ranking>& ranked) {
                                : fmt::format("the expected count of {} events", outcome.size());
   RankChart chart{fmt::format("Change in {} after {}", name, candidate_action(ranked.question)),
                   {baseline_note(ranked)}};
+  if (ranked.result.sampling)
+    chart.captions.emplace_back("Sampled: intervals are two standard errors each way");
   Support intervals = as_plain_support(ranked.support);
   intervals.gaps.emplace();
   append_notes(chart.captions, view::support_notes(intervals));
@@ -277,7 +303,11 @@ RankChart chart_of(const Ranked<Ranking>& ranked) {
   RankChart chart = empty_chart(ranked);
   for (std::size_t i = 0; i < ranked.result.rows.size(); ++i) {
     const auto& [variable, state] = ranked.result.rows[i].candidate;
-    const Spread spread = support.spreads.empty() ? Spread() : support.spreads[i];
+    Spread spread = support.spreads.empty() ? Spread() : support.spreads[i];
+    if (const auto& change = ranked.result.rows[i].sampled_change) {
+      spread.change_lower = change->value - 2 * change->standard_error;
+      spread.change_upper = change->value + 2 * change->standard_error;
+    }
     chart.bars.push_back({ranked.model.name(variable), ranked.model.states(variable)[state],
                           ranked.result.change(i).value_or(Spread::kAbsent), spread.change_lower,
                           spread.change_upper, spread.first,

@@ -23,6 +23,9 @@ struct EffectOptions {
   /// Whether to give the score's whole distribution in each arm.
   bool distribution = false;
   QueryOptions query = {};
+  /// If present, the effect is estimated by sampling, under `query`. It then has no intervals, no
+  /// association and no distribution, and takes no pattern.
+  std::optional<SampleOptions> sampling = {};
 };
 
 struct ContrastRange {
@@ -64,6 +67,8 @@ struct EffectReport {
   /// With hidden causes, the formulas that were evaluated on the data.
   std::vector<std::string> formulas = {};
   std::vector<std::string> notes = {};
+  /// If the effect was sampled, a mean for each of its measures.
+  std::optional<Sampling> sampling = {};
 
   /// The least and the greatest of each measure among the effects.
   ContrastRange range() const;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hyperdo/infer/engine.hpp"
+#include "hyperdo/infer/sample.hpp"
 
 namespace hyperdo {
 
@@ -48,10 +49,11 @@ Gaps named_gaps(const Engine& engine, std::span<const VertexId> targets,
                 const Conditions& conditions, const std::optional<EvidenceRows>& rows,
                 const QueryOptions& options = {});
 
-/// How far the data support an answer from a fitted model.
+/// How far the data support an answer from a fitted model, and how precise a sampled one is.
 struct Support {
   Gaps gaps = std::vector<NamedGap>();
   std::optional<AnswerIntervals> intervals = {};
+  std::optional<Sampling> sampling = {};
 };
 
 }  // namespace hyperdo

@@ -7,6 +7,7 @@
 
 #include "hyperdo/causal/outcome.hpp"
 #include "hyperdo/infer/engine.hpp"
+#include "hyperdo/infer/sample.hpp"
 
 namespace hyperdo {
 
@@ -64,6 +65,10 @@ Contrast contrast(const Outcome& outcome, Expectation treated, Expectation basel
 /// Throws what `Engine::marginals` throws.
 Contrast effect(const Engine& engine, const Experiment& experiment,
                 const QueryOptions& options = {});
+
+/// The same by sampling, with a mean for each of `Contrast::numbers`.
+Sampling sampled_effect(const Model& model, const Experiment& experiment,
+                        const SampleOptions& options = {});
 
 /// The same contrast if each arm's settings are merely seen. Nothing if an arm has a shift or a
 /// policy, which cannot be seen, or if what it sets never occurs in the subgroup.

@@ -8,6 +8,7 @@
 
 #include "hyperdo/causal/outcome.hpp"
 #include "hyperdo/infer/engine.hpp"
+#include "hyperdo/infer/sample.hpp"
 
 namespace hyperdo {
 
@@ -37,12 +38,16 @@ struct CandidateOutcome {
   /// identified; `reason` then says which.
   std::optional<double> expected = {};
   std::string reason = {};
+  /// If it was sampled, the change from the baseline with its error.
+  std::optional<SampledMean> sampled_change = {};
 };
 
 struct Ranking {
   /// The outcome's expectation under the conditions alone.
   double baseline = 0;
   std::vector<CandidateOutcome> rows;
+  /// If it was sampled, the baseline with its error, and the rows of all candidates.
+  std::optional<Sampling> sampling = {};
 
   std::optional<double> change(std::size_t row) const {
     const std::optional<double>& expected = rows[row].expected;
@@ -62,6 +67,10 @@ Ranking expected_outcomes(const Engine& engine, const RankQuestion& question,
 /// The same for distinct candidates, with the best first. Ties keep their order, and those without
 /// a number come last.
 Ranking rank(const Engine& engine, const RankQuestion& question, const QueryOptions& options = {});
+
+/// `rank` by sampling each candidate in turn. One whose chains do not mix gets no number.
+Ranking sampled_rank(const Model& model, const RankQuestion& question,
+                     const SampleOptions& options = {});
 
 struct BestSet {
   /// Candidates on distinct variables, in the model's order.
