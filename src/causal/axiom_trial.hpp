@@ -12,7 +12,7 @@ namespace hyperdo {
 struct AxiomTrial {
   /// The product of these observed vertices' numbers of states.
   double joint_states(VertexSpan vertices) const;
-  Margin margin(VertexSpan vertices) const;
+  JointTable margin(VertexSpan vertices) const;
   bool is_dependent(const MeasuredStatement& measured) const {
     return measured.dependence > options.tolerance;
   }

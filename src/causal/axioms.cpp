@@ -45,8 +45,8 @@ double AxiomTrial::joint_states(VertexSpan vertices) const {
   return states;
 }
 
-Margin AxiomTrial::margin(VertexSpan vertices) const {
-  Margin margin;
+JointTable AxiomTrial::margin(VertexSpan vertices) const {
+  JointTable margin;
   std::vector<VertexId> variables;
   for (const VertexId vertex : vertices) {
     variables.push_back(*variable_of[vertex]);

@@ -7,7 +7,8 @@
 namespace hyperdo {
 namespace {
 
-void measure_pairs(const Margin& margin, VertexSpan axes, std::vector<MeasuredStatement>& found) {
+void measure_pairs(const JointTable& margin, VertexSpan axes,
+                   std::vector<MeasuredStatement>& found) {
   for (std::size_t second = 1; second < axes.size(); ++second) {
     for (std::size_t first = 0; first < second; ++first) {
       std::vector<VertexId> given(axes.begin(), axes.end());
@@ -23,7 +24,7 @@ void measure_pairs(const Margin& margin, VertexSpan axes, std::vector<MeasuredSt
 std::vector<MeasuredStatement> measure_all(const AxiomTrial& trial) {
   struct Subset {
     std::vector<VertexId> axes;
-    Margin margin;
+    JointTable margin;
     /// Only axes from here on are summed out of it, so that each subset is reached once.
     std::size_t first_free;
   };

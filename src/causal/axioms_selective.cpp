@@ -124,13 +124,13 @@ class SelectiveCheck {
     axes.insert(axes.end(), {statement.first[0], statement.second[0]});
     const auto is_hidden = [&](VertexId vertex) { return !trial_.variable_of[vertex]; };
     if (std::ranges::any_of(axes, is_hidden)) return std::nullopt;
-    const std::optional<Margin> margin = margin_if_small(axes);
+    const std::optional<JointTable> margin = margin_if_small(axes);
     ++(margin ? report_.tested : report_.skipped);
     if (!margin) return std::nullopt;
     return {{std::move(statement), dependence(*margin, axes.size() - 2, axes.size() - 1)}};
   }
 
-  std::optional<Margin> margin_if_small(VertexSpan axes) const {
+  std::optional<JointTable> margin_if_small(VertexSpan axes) const {
     if (trial_.joint_states(axes) > kMostExhaustiveStates) return std::nullopt;
     try {
       return trial_.margin(axes);

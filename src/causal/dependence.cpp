@@ -11,7 +11,7 @@ namespace {
 /// Below this a double starts to lose digits, so a relative gap would be noise.
 constexpr double kLeastComparable = 1e-290;
 
-std::size_t stride_of(const Margin& margin, std::size_t axis) {
+std::size_t stride_of(const JointTable& margin, std::size_t axis) {
   return std::accumulate(margin.sizes.begin() + axis + 1, margin.sizes.end(), std::size_t{1},
                          std::multiplies());
 }
@@ -19,7 +19,7 @@ std::size_t stride_of(const Margin& margin, std::size_t axis) {
 /// Measures two-way tables that lie in a larger one.
 class TwoWay {
  public:
-  TwoWay(const Margin& margin, std::size_t first, std::size_t second)
+  TwoWay(const JointTable& margin, std::size_t first, std::size_t second)
       : row_stride_(stride_of(margin, first)),
         column_stride_(stride_of(margin, second)),
         rows_(margin.sizes[first]),
@@ -66,10 +66,10 @@ class TwoWay {
 
 }  // namespace
 
-Margin summed_over(const Margin& margin, std::size_t axis) {
+JointTable summed_over(const JointTable& margin, std::size_t axis) {
   const std::size_t size = margin.sizes[axis];
   const std::size_t stride = stride_of(margin, axis);
-  Margin sum{margin.sizes, std::vector<double>(margin.probabilities.size() / size)};
+  JointTable sum{margin.sizes, std::vector<double>(margin.probabilities.size() / size)};
   sum.sizes.erase(sum.sizes.begin() + axis);
   for (std::size_t run = 0; run * stride < margin.probabilities.size(); ++run) {
     double* into = sum.probabilities.data() + run / size * stride;
@@ -78,7 +78,7 @@ Margin summed_over(const Margin& margin, std::size_t axis) {
   return sum;
 }
 
-double dependence(const Margin& margin, std::size_t first, std::size_t second) {
+double dependence(const JointTable& margin, std::size_t first, std::size_t second) {
   const std::size_t outer = stride_of(margin, first);
   const std::size_t inner = stride_of(margin, second);
   TwoWay table(margin, first, second);

@@ -294,7 +294,7 @@ class Completions {
 
 }  // namespace
 
-Expectation expectation_of(const Design& design, const Rows& incomplete, const Progress& progress) {
+EStep expectation_of(const Design& design, const Rows& incomplete, const Progress& progress) {
   std::vector<Arm> arms = arms_of(design, incomplete);
   if (std::ranges::count(design.components, FitMethod::kPseudoLikelihood,
                          &FittedComponent::method) > 0) {

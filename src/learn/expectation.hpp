@@ -10,7 +10,7 @@ namespace hyperdo {
 
 /// The E-step of EM: what incomplete rows are expected to add to each component's statistics, given
 /// the model's tables. Cells are taken to be missing at random.
-struct Expectation {
+struct EStep {
   /// Returns the rows' log-likelihood, which means nothing if a component has a pseudo-likelihood.
   std::function<double(const Tables& tables, std::span<Statistics> statistics)> add_to;
   /// The estimated time of one call.
@@ -19,6 +19,6 @@ struct Expectation {
 
 /// It refers to `design`. Throws InputError if an intervened variable's cell is missing, and
 /// LimitError if the rows cannot be completed exactly.
-Expectation expectation_of(const Design& design, const Rows& incomplete, const Progress& progress);
+EStep expectation_of(const Design& design, const Rows& incomplete, const Progress& progress);
 
 }  // namespace hyperdo

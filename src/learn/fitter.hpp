@@ -51,7 +51,7 @@ class Fitter {
   double vanishing_ = 0;
   std::size_t max_iterations_;
   std::vector<Statistics> complete_;
-  std::optional<Expectation> expectation_;
+  std::optional<EStep> expectation_;
 };
 
 /// Gives pseudo-likelihood to the components that need it, or that `estimator` asks it for.

@@ -6,11 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "core/random.hpp"
 #include "learn/fitter.hpp"
 
 namespace hyperdo {
-
-enum class Purpose : std::uint8_t { kRestart, kResample };
 
 /// The random stream of one job, whichever thread runs it.
 std::mt19937_64 stream_for(std::uint64_t seed, Purpose purpose, std::size_t job);

@@ -32,9 +32,10 @@ std::string equation(std::string_view left, std::span<const std::string> right) 
   return right.empty() ? text + " 1" : text;
 }
 
-class Notation {
+class FactorNotation {
  public:
-  Notation(const Hypergraph& graph, std::size_t max_rows) : graph_(graph), max_rows_(max_rows) {}
+  FactorNotation(const Hypergraph& graph, std::size_t max_rows)
+      : graph_(graph), max_rows_(max_rows) {}
 
   std::string joint(std::span<const Factor> factors, std::span<const VertexId> intervened) const {
     constexpr std::size_t kMostNamed = 10;
@@ -82,7 +83,7 @@ class Notation {
 std::string factorisation(const Hypergraph& graph, std::span<const VertexId> intervened,
                           std::size_t max_rows) {
   const std::vector<Factor> factors = view::factors_of(graph, intervened);
-  const Notation notation(graph, max_rows);
+  const FactorNotation notation(graph, max_rows);
   const auto conditional = [&](std::size_t i) { return notation.conditional(factors[i]); };
   std::string text = equation(notation.joint(factors, intervened),
                               view::first_words(factors.size(), max_rows, conditional));
