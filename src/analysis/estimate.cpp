@@ -11,6 +11,7 @@
 
 #include "analysis/formula_tape.hpp"
 #include "core/jobs.hpp"
+#include "core/random.hpp"
 #include "graph/vertex_sets.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/identification.hpp"
@@ -134,7 +135,7 @@ class ArmEstimator {
 
   /// Each reading's expectation, with these weights on the rows. With `random`, it is a replicate.
   std::vector<double> means(std::span<const double> weights, const Progress& progress,
-                            std::mt19937_64* random = nullptr) const {
+                            Random* random = nullptr) const {
     std::vector<double> totals(is_seen_.size());
     for (const OutcomePart& part : parts_) {
       std::vector<double> counts = part.table->counts(weights, part.counts, progress);
@@ -240,7 +241,7 @@ class ArmEstimator {
 };
 
 /// A row that stands for n observations gets the sum of n exponential weights.
-std::vector<double> dirichlet_weights(std::vector<double> weights, std::mt19937_64& random) {
+std::vector<double> dirichlet_weights(std::vector<double> weights, Random& random) {
   constexpr double kLeastShare = 1e-30;
   for (double& weight : weights) {
     weight = std::max(boost::random::gamma_distribution<>(weight)(random), weight * kLeastShare);
@@ -254,7 +255,7 @@ void add_replicates(Estimates& result, const ArmEstimator& estimator,
   std::vector<std::vector<double>> replicates(options.bootstrap);
   run_jobs(replicates.size(), "resampling", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
-             std::mt19937_64 random = stream_for(options.seed, Purpose::kResample, i);
+             Random random(options.seed, Purpose::kResample, i);
              replicates[i] =
                  estimator.means(dirichlet_weights(weights, random), heartbeat, &random);
            });

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/jobs.hpp"
+#include "core/random.hpp"
 #include "hyperdo/core/error.hpp"
 #include "learn/coverage.hpp"
 #include "learn/diagnostics.hpp"
@@ -51,19 +52,18 @@ std::vector<Estimate> uniform_start(const Design& design) {
 
 /// EM cannot tell a hidden variable's states apart from a start that treats them alike.
 std::vector<Estimate> random_start(const Design& design, std::span<const VertexId> hidden,
-                                   std::mt19937_64 random) {
+                                   Random random) {
   std::vector<Estimate> start = uniform_start(design);
-  const auto uniform = [&] { return static_cast<double>(random() >> 11U) * 0x1p-53; };
   for (std::size_t i = 0; i < start.size(); ++i) {
     const FittedComponent& component = design.components[i];
     if (std::ranges::find_first_of(component.variables, hidden) == component.variables.end())
       continue;
     if (component.method == FitMethod::kClosedForm) {
       Statistics noise(component);
-      for (double& count : noise.margins[0]) count = 0.2 + uniform();
+      for (double& count : noise.margins[0]) count = 0.2 + random.uniform();
       start[i] = maximise(component, noise, 0, start[i], {}, {});
     } else {
-      for (double& parameter : start[i].parameters) parameter = uniform() - 0.5;
+      for (double& parameter : start[i].parameters) parameter = random.uniform() - 0.5;
       start[i] = estimate_at(component, start[i].parameters);
     }
   }
@@ -76,8 +76,8 @@ Solution best_of_restarts(const Fitter& fitter, std::span<const VertexId> hidden
   std::vector<double> scores(options.restarts);
   run_jobs(options.restarts, "restarting EM", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
-             auto start = random_start(fitter.design(), hidden,
-                                       stream_for(options.seed, Purpose::kRestart, i));
+             auto start =
+                 random_start(fitter.design(), hidden, Random(options.seed, Purpose::kRestart, i));
              solutions[i] = fitter.solve(options.prior, std::move(start), heartbeat);
              scores[i] = fitter.log_likelihood(solutions[i].estimates);
            });

@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "core/jobs.hpp"
+#include "core/random.hpp"
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/core/error.hpp"
 
@@ -58,7 +59,7 @@ std::vector<Stratum> strata_of(const Design& design, const Rows& rows) {
 
 /// A multinomial draw as a chain of binomials, in time that follows the distinct rows.
 std::vector<double> resampled_weights(const Rows& rows, std::span<const Stratum> strata,
-                                      std::mt19937_64& random) {
+                                      Random& random) {
   std::vector<double> weights(rows.size);
   for (const Stratum& stratum : strata) {
     std::int64_t left = std::llround(stratum.remaining[0]);
@@ -89,7 +90,7 @@ class EmptyCells {
     }
   }
 
-  void add_rows(Tables& tables, std::mt19937_64& random) const {
+  void add_rows(Tables& tables, Random& random) const {
     std::vector<double>& table = tables[edge_];
     const std::vector<std::size_t> drawn = draw_empty_cells(cells_.size(), random);
     for (const std::size_t i : drawn) table[cells_[i].first] += 1 / cells_[i].second;
@@ -139,16 +140,10 @@ Dataset as_dataset(const FitData& data, const FitOptions& options) {
 
 }  // namespace
 
-std::mt19937_64 stream_for(std::uint64_t seed, Purpose purpose, std::size_t job) {
-  std::seed_seq sequence{seed, seed >> 32U, static_cast<std::uint64_t>(purpose),
-                         std::uint64_t{job}};
-  return std::mt19937_64(sequence);
-}
-
-std::vector<std::size_t> draw_empty_cells(std::size_t count, std::mt19937_64& random) {
+std::vector<std::size_t> draw_empty_cells(std::size_t count, Random& random) {
   if (count == 0) return {};
   std::vector<std::size_t> drawn(boost::random::poisson_distribution<>(count == 1 ? 1 : 2)(random));
-  for (std::size_t& cell : drawn) cell = random() % count;
+  for (std::size_t& cell : drawn) cell = random.below(count);
   return drawn;
 }
 
@@ -172,8 +167,7 @@ std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
   std::vector<Tables> resamples(options.bootstrap);
   run_jobs(resamples.size(), "resampling", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
-             std::mt19937_64 random =
-                 stream_for(options.seed, Purpose::kResample, options.first_resample + i);
+             Random random(options.seed, Purpose::kResample, options.first_resample + i);
              const Tally tally =
                  tally_of(design, distinct, resampled_weights(distinct, strata, random));
              const Fitter fitter(design, tally, options, heartbeat);

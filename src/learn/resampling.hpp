@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <random>
 #include <span>
 #include <vector>
 
@@ -11,13 +9,10 @@
 
 namespace hyperdo {
 
-/// The random stream of one job, whichever thread runs it.
-std::mt19937_64 stream_for(std::uint64_t seed, Purpose purpose, std::size_t job);
-
 /// Resampling never fills an empty cell, which would make 0 of 8 look certain. So a resample gets a
 /// Poisson number of rows, one on average for each of a table's empty cells and two at most in all.
 /// That gives the rule of three. Returns each row's cell, as a position below `count`.
-std::vector<std::size_t> draw_empty_cells(std::size_t count, std::mt19937_64& random);
+std::vector<std::size_t> draw_empty_cells(std::size_t count, Random& random);
 
 /// Fits the design to each of `options.bootstrap` resamples of the distinct rows, starting from the
 /// solution. Rows are drawn within each interventional regime, whose size the experimenter chose.
