@@ -7,6 +7,7 @@ model.query(["BP"], do={"CO": "LOW"}, given={"HR": "HIGH"})["BP"]["LOW"]
 from . import _core
 from ._answers import DataGap, Explanation, Interval, Joint, Marginals, RowMarginals, Sampling
 from ._check import DataReport, IndependenceTest, check
+from ._compare import Difference, Distance, Recovery, compare
 from ._counterfactual import Bounds, Causation, Counterfactual
 from ._effect import effect
 from ._effect_result import Contrast, Effect, Orientation
@@ -25,6 +26,7 @@ from ._fit_summary import FitSummary
 from ._graph import Hypergraph, Parameters
 from ._identify import Hedge, Identification, SetCheck, identify
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
+from ._learn import Learned, learn
 from ._model import Cost, Model, load
 from ._network import Network, NetworkEffects, NetworkEstimate, network
 from ._noisy import Noisy
@@ -51,6 +53,8 @@ __all__ = [
     "Counterfactual",
     "DataGap",
     "DataReport",
+    "Difference",
+    "Distance",
     "Effect",
     "Equivalence",
     "Error",
@@ -67,6 +71,7 @@ __all__ = [
     "Interval",
     "Joint",
     "Junction",
+    "Learned",
     "LikelihoodRatio",
     "LimitError",
     "Marginals",
@@ -80,6 +85,7 @@ __all__ = [
     "Parameters",
     "Pattern",
     "Picture",
+    "Recovery",
     "Route",
     "RowMarginals",
     "Sampling",
@@ -88,9 +94,11 @@ __all__ = [
     "UnknownKeyError",
     "Witness",
     "check",
+    "compare",
     "effect",
     "fit",
     "identify",
+    "learn",
     "likelihood_ratio",
     "load",
     "network",

@@ -11,6 +11,7 @@ from ._answers import ROWS_SHOWN
 from ._cluster import reduced
 from ._data import Data, to_source
 from ._labels import Label, Labels
+from ._pattern import Pattern
 from ._structure_base import StructureLike
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class DataReport:
 
 
 def check(
-    structure: StructureLike,
+    structure: StructureLike | Pattern,
     data: Data,
     *,
     alpha: float = 0.05,

@@ -13,6 +13,7 @@ from ._errors import InputError
 from ._graph import Hypergraph
 from ._labels import Label
 from ._model import Model
+from ._pattern import Pattern
 from ._progress import Bar
 from ._structure_base import StructureLike
 
@@ -85,7 +86,7 @@ def _counted(part: pd.DataFrame, keys: list[Any], weight: Any, total: str) -> pd
 
 
 def counts_of(
-    frame: Any, structure: StructureLike, weight: Label, intervened: Label
+    frame: Any, structure: StructureLike | Pattern, weight: Label, intervened: Label
 ) -> tuple[dict[Any, Any], str]:
     """The distinct rows of the columns that the structure needs, and their column of counts.
 
@@ -99,7 +100,7 @@ def counts_of(
         wanted = {str(label).strip().casefold() for label in labels if label is not None}
         return [name for name in frame.columns if str(name).strip().casefold() in wanted]
 
-    graph = Hypergraph(structure)
+    graph = Hypergraph._of(_core.any_member(structure))
     if weight is not None and str(weight) in graph.vertices:
         raise InputError(f"{weight!r} is a variable of the structure, so it cannot hold weights")
     keys = named([*set(graph.vertices).difference(graph.hidden), intervened])
@@ -120,7 +121,7 @@ def counts_of(
 
 @contextmanager
 def reduced(
-    data: Data, structure: StructureLike, weight: Label, intervened: Label
+    data: Data, structure: StructureLike | Pattern, weight: Label, intervened: Label
 ) -> Iterator[tuple[Data, Label]]:
     """The data and its column of weights; for a Dask frame, its counts."""
     if not is_dask_frame(data):
@@ -147,14 +148,14 @@ def _fit_some(
 
 
 def resampler(
-    executor: Executor, structure: StructureLike, settings: Settings
+    executor: Executor, structure: StructureLike | Pattern, settings: Settings
 ) -> Callable[[list[Column], bytes], list[_core.Model]]:
     """What the extension calls with the distinct rows, to have the resamples fitted elsewhere."""
     if not callable(getattr(executor, "submit", None)):
         raise InputError(
             f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}"
         )
-    graph = Hypergraph(structure)
+    graph = Hypergraph._of(_core.any_member(structure))
 
     def resample(columns: list[Column], weights: bytes) -> list[_core.Model]:
         count = int(settings.bootstrap)

@@ -12,6 +12,7 @@ from ._errors import ConvergenceWarning, InputError
 from ._fit_summary import parsed
 from ._labels import Label, Labels
 from ._model import Model
+from ._pattern import Pattern
 from ._structure_base import StructureLike
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def fit(
-    structure: StructureLike,
+    structure: StructureLike | Pattern,
     data: Data,
     *,
     prior: float = 1,
@@ -43,6 +44,9 @@ def fit(
     most variables in one interaction. `weight` names a column of counts, and `intervened` one that
     names each row's intervened variables. `bootstrap` resamples are fitted too, so that queries can
     have intervals; an `executor` shares them out. A Dask frame is reduced to counts where it is.
+
+    For a pattern, such as `learn` finds, the model refuses interventions that depend on the
+    undecided edges.
 
     Missing cells and hidden variables are handled by EM, which `max_iterations` and `tolerance`
     stop; with hidden variables it has `restarts` random starts. A fit that stops early gives a

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._labels import Label, Labels
+from ._picture import Picture
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -47,11 +48,11 @@ class Pattern:
 
     def to_text(self) -> str:
         """The text that `load` reads."""
-        return _core.pattern_text(self._native)
+        return _core.graph_text(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes that text, which `hyperdo effect` reads too."""
-        _core.save_pattern(self._native, path)
+        """Writes that text, which `hyperdo fit` and `hyperdo effect` read too."""
+        _core.save_graph(self, path)
 
     @property
     def vertices(self) -> list[str]:
@@ -96,6 +97,10 @@ class Pattern:
         lister = self._native.dags()
         while (native := lister.next()) is not None:
             yield Hypergraph._of(native)
+
+    def draw(self, *, given: Labels = None, around: Labels = None, radius: int = 1) -> Picture:
+        """A picture with the undirected edges dotted. The keywords are `Hypergraph.draw`'s."""
+        return Picture(_core.draw_structure(self, None, given, around, radius, False, False))
 
     def _identity(self) -> tuple[frozenset[object], ...]:
         undirected = frozenset(map(frozenset, self.undirected))

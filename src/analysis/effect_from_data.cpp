@@ -75,9 +75,10 @@ void require_directed_where_set(const Pattern& pattern, std::span<const std::str
 }  // namespace
 
 Study read_study(StructureOrPattern graph, const DataSource& data, FitOptions options) {
-  const auto* structure = std::get_if<Structure>(&graph);
-  const Statements said =
-      structure != nullptr ? structure->statements() : Statements{std::get<Pattern>(graph).names()};
+  const Statements said = statements_of(graph);
+  if (const auto* member = std::get_if<ClassMember>(&graph); member != nullptr && is_dag(*member)) {
+    graph = pattern_of(*member);
+  }
   std::vector<Variable> variables;
   std::vector<VertexId> observed;
   Selection selection{.columns = {}, .weight = std::exchange(options.weight, {})};
@@ -121,6 +122,10 @@ EffectReport report_effect(const Study& study, const Experiment& experiment,
           "with a largest order, a pattern's DAGs do not fit equally well; leave it out");
     }
     return report_on_pattern(*pattern, study.labels, experiment, fitting.progress, fit_and_report);
+  }
+  if (const auto* member = std::get_if<ClassMember>(&study.graph)) {
+    require_exact_for_pattern(options);
+    return report_on_lines(*member, study.labels, experiment, fitting.progress, fit_and_report);
   }
   const auto& structure = std::get<Structure>(study.graph);
   const Statements& said = structure.statements();

@@ -11,6 +11,7 @@
 #include "hyperdo/graph/local_orientations.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/soft_intervention.hpp"
 
 namespace hyperdo {
 namespace {
@@ -145,6 +146,40 @@ Engine factorised_by(const Hypergraph& dag, std::span<const VertexId> asked, con
   return Engine(Model(variables_of(model), std::move(potentials)).with_record(std::move(for_gaps)));
 }
 
+std::optional<Edge> edge_deciding(const ClassMember& member, const Experiment& experiment) {
+  for (const Conditions& arm : experiment.arms()) {
+    std::vector<VertexId> cut = governed_by(arm.policy);
+    std::vector<VertexId> shifted;
+    for (const Setting& setting : arm.intervention) cut.push_back(setting.variable);
+    for (const Shift& shift : arm.shifts) shifted.push_back(shift.setting.variable);
+    const auto edge = deciding_edge(member.structure.outline(), member.undecided,
+                                    variables_asked_about(experiment), cut, shifted);
+    if (edge) return edge;
+  }
+  return std::nullopt;
+}
+
+EffectReport joined_reports(std::size_t count, EffectReport joined, const Progress& progress,
+                            const std::function<EffectReport(std::size_t)>& report_on) {
+  Reporter reporter(progress, "trying each orientation");
+  for (std::size_t i = 0; i < count; ++i) {
+    reporter.report(static_cast<double>(i) / static_cast<double>(count));
+    EffectReport one = report_on(i);
+    if (joined.effects.empty()) {
+      joined = std::move(one);
+      continue;
+    }
+    joined.is_determined &=
+        effects_agree(joined.effects[0], one.effects[0], agreement_tolerance(one.labels));
+    joined.effects.push_back(std::move(one.effects[0]));
+    merge_gaps(joined.gaps, one.gaps);
+    for (std::string& note : one.notes) {
+      if (std::ranges::count(joined.notes, note) == 0) joined.notes.push_back(std::move(note));
+    }
+  }
+  return joined;
+}
+
 }  // namespace
 
 void require_exact_for_pattern(const EffectOptions& options) {
@@ -159,26 +194,47 @@ EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
   require_policy_reads_earlier(pattern, experiment.treated.policy);
   require_policy_reads_earlier(pattern, experiment.baseline.policy);
   auto orientations = local_orientations(pattern, treated_variables(experiment), progress);
-  Reporter reporter(progress, "trying each orientation");
-  EffectReport joined{labels, experiment};
-  for (auto& [arrows, dag] : orientations) {
-    reporter.report(static_cast<double>(joined.effects.size()) /
-                    static_cast<double>(orientations.size()));
-    EffectReport one = report_on(Structure(Statements{pattern.names(), std::move(dag)}));
-    one.effects[0].orientation = std::move(arrows);
-    if (joined.effects.empty()) {
-      joined = std::move(one);
-      continue;
-    }
-    joined.is_determined &=
-        effects_agree(joined.effects[0], one.effects[0], agreement_tolerance(one.labels));
-    joined.effects.push_back(std::move(one.effects[0]));
-    merge_gaps(joined.gaps, one.gaps);
-    for (std::string& note : one.notes) {
-      if (std::ranges::count(joined.notes, note) == 0) joined.notes.push_back(std::move(note));
+  return joined_reports(orientations.size(), {labels, experiment}, progress, [&](std::size_t i) {
+    EffectReport one =
+        report_on(Structure(Statements{pattern.names(), std::move(orientations[i].dag)}));
+    one.effects[0].orientation = std::move(orientations[i].arrows);
+    return one;
+  });
+}
+
+EffectReport report_on_lines(const ClassMember& member, const Model& labels,
+                             const Experiment& experiment, const Progress& progress,
+                             const std::function<EffectReport(const Structure&)>& report_on) {
+  const std::optional<Edge> edge = edge_deciding(member, experiment);
+  if (!edge) return report_on(member.structure);
+  const auto members = local_members(member, treated_variables(experiment), progress);
+  if (members.size() == 1) {
+    throw NoAnswerError(fmt::format(
+        "the effect is undetermined: it depends on the undecided edge between '{}' and '{}', and "
+        "no equivalent structure directs it. If it is mutual influence, learn with 'blocks' or "
+        "'mutual'",
+        member.names()[edge->first], member.names()[edge->second]));
+  }
+  EffectReport report =
+      joined_reports(members.size(), {labels, experiment}, progress, [&](std::size_t i) {
+        EffectReport one = report_on(members[i].structure);
+        one.effects[0].orientation = members[i].arrows;
+        return one;
+      });
+  report.notes.emplace_back("The undecided edges that a row does not direct are mutual influence");
+  return report;
+}
+
+EffectReport report_effect(const Engine& engine, const Experiment& experiment,
+                           const EffectOptions& options) {
+  const FitRecord* record = engine.model().fit_record();
+  if (record != nullptr && !record->undecided.empty() && record->set_since.empty()) {
+    const ClassMember member{Structure(engine.model().graph()), record->undecided};
+    if (is_dag(member) && edge_deciding(member, experiment)) {
+      return report_effect(engine, pattern_of(member), experiment, options);
     }
   }
-  return joined;
+  return report_on_model(engine, experiment, options);
 }
 
 EffectReport report_effect(const Engine& engine, const Pattern& pattern,

@@ -31,6 +31,12 @@ EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
                                const Experiment& experiment, const Progress& progress,
                                const std::function<EffectReport(const Structure& dag)>& report_on);
 
+/// The same for a member with lines: one report for each of its `local_members`. Throws
+/// NoAnswerError if the effect rests on undecided lines that cannot be arrows.
+EffectReport report_on_lines(const ClassMember& member, const Model& labels,
+                             const Experiment& experiment, const Progress& progress,
+                             const std::function<EffectReport(const Structure&)>& report_on);
+
 /// Adds the gaps that are not there yet.
 void merge_gaps(Gaps& gaps, const Gaps& more);
 

@@ -228,9 +228,4 @@ EffectReport report_on_model(const Engine& engine, const Experiment& experiment,
   return report;
 }
 
-EffectReport report_effect(const Engine& engine, const Experiment& experiment,
-                           const EffectOptions& options) {
-  return report_on_model(engine, experiment, options);
-}
-
 }  // namespace hyperdo

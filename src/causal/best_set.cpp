@@ -24,7 +24,7 @@ struct TriedSet {
 /// Candidates that cannot reach the outcome or the evidence serve only to fill a set, so `size` of
 /// them stand for all. That fails where an intervention can decide whether there is an answer.
 void drop_spare_fillers(const Model& model, RankQuestion& question, std::size_t size) {
-  if (is_fitted_with_hidden(model) || !question.conditions.policy.empty() ||
+  if (has_open_effects(model) || !question.conditions.policy.empty() ||
       !suspect_components(model).empty()) {
     return;
   }

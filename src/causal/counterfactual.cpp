@@ -6,6 +6,7 @@
 
 #include "causal/twin_bounds.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/graph/class_member.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/graph/relations.hpp"
 #include "hyperdo/model/fit_record.hpp"
@@ -65,6 +66,28 @@ void require_observed_mechanisms(const Model& model, const Twin& twin) {
   }
 }
 
+/// What an intervention reaches, and so what is seen through it, differs between the members of a
+/// class unless all edges on the way are decided.
+void require_decided_mechanisms(const Model& model, const Twin& twin, const Worlds& worlds) {
+  const FitRecord* record = model.fit_record();
+  if (record == nullptr || record->undecided.empty()) return;
+  std::vector<VertexId> asked = worlds.targets;
+  for (const Setting& seen : worlds.first.given) asked.push_back(seen.variable);
+  for (const Likelihood& soft : worlds.first.likelihoods) asked.push_back(soft.variable);
+  std::vector<VertexId> changed = record->set_since;
+  for (const Setting& set : worlds.first.intervention) changed.push_back(set.variable);
+  for (const Setting& set : worlds.second) changed.push_back(set.variable);
+  for (VertexId v; v < twin.is_affected.size(); ++v) {
+    if (twin.is_affected[v]) changed.push_back(v);
+  }
+  const auto edge = deciding_edge(model.graph(), record->undecided, asked, {}, changed);
+  if (!edge) return;
+  throw NoAnswerError(fmt::format(
+      "this counterfactual may depend on the edge between '{}' and '{}', which the learned "
+      "structure leaves undecided; learn with tiers or required edges",
+      model.name(edge->first), model.name(edge->second)));
+}
+
 /// Whether the interventions can change nothing that was seen, which leaves an ordinary query.
 bool is_ordinary(const Twin& twin, const Worlds& worlds) {
   const auto can_change = [&](const Setting& seen) {
@@ -92,6 +115,7 @@ std::vector<Bounds> as_points(std::span<const double> probabilities) {
 std::vector<Bounds> bounds_in(const Engine& engine, const Worlds& worlds,
                               const QueryOptions& options) {
   const Twin twin = twin_of(engine.model(), worlds);
+  require_decided_mechanisms(engine.model(), twin, worlds);
   if (is_ordinary(twin, worlds)) {
     const Conditions conditions{worlds.second, worlds.first.given};
     return as_points(engine.marginals(worlds.targets, conditions, options).probabilities);

@@ -206,7 +206,7 @@ Ranking expected_outcomes(const Engine& engine, const RankQuestion& question,
   found.rows.reserve(question.candidates.size());
   for (const Setting& candidate : question.candidates) {
     auto row = propagation ? propagation->outcome(candidate, found.baseline) : std::nullopt;
-    if (!row || is_fitted_with_hidden(model)) {
+    if (!row || has_open_effects(model)) {
       reporter.report(static_cast<double>(found.rows.size()) /
                       static_cast<double>(question.candidates.size()));
       row = row ? guarded(model, question, *row)

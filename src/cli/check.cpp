@@ -58,7 +58,7 @@ std::string check_table(const CheckArguments& typed, bool as_json) {
                            .intervened = typed.table.intervened,
                            .progress = terminal_progress()};
   if (typed.alpha) options.alpha = parse_number("--alpha", *typed.alpha);
-  const DataReport found = hyperdo::check(read_structure(typed.inputs.front()),
+  const DataReport found = hyperdo::check(read_member(typed.inputs.front()).structure,
                                           typed.table.source(typed.inputs.back()), options);
   return as_json ? to_json(found) : to_text(found, kTestsShown);
 }

@@ -41,13 +41,13 @@ struct DrawArguments {
     bars = bars || !request.targets.empty();
     const bool needs_numbers = bars || !request.likelihoods.empty() || !request.mechanisms.empty();
     if (is_model_file(request.model) && (needs_numbers || has_setting())) return of_model();
-    const Structure structure = read_structure(request.model);
+    const StructureOrPattern graph = load_structure_or_pattern(request.model, terminal_progress());
     if (needs_numbers) {
       throw InputError(
           "targets, --bars, --shift, --policy and --likelihood need a model file; a structure has "
           "no numbers");
     }
-    return of_structure(structure);
+    return of_graph(graph);
   }
 
   /// Whether a value of --do or --given has a state.
@@ -68,10 +68,11 @@ struct DrawArguments {
                          resolved.options);
   }
 
-  Picture of_structure(const Structure& structure) {
+  Picture of_graph(const StructureOrPattern& graph) {
+    const Structure structure(Statements{statements_of(graph).vertices});
     options.around = parse_vertices(structure, around);
-    return hyperdo::draw(structure, parse_vertices(structure, request.intervention),
-                         parse_vertices(structure, request.given), options);
+    return draw_graph(graph, parse_vertices(structure, request.intervention),
+                      parse_vertices(structure, request.given), options);
   }
 
   RequestArguments request;

@@ -132,7 +132,7 @@ EffectReport effect_report(const std::string& source, bool over_class, Experimen
     const Study study = fitting.read(std::move(graph), *data, progress);
     return report_effect(study, asked.resolve(study.labels), options);
   }
-  if (std::holds_alternative<Structure>(graph)) {
+  if (!std::holds_alternative<Pattern>(graph)) {
     throw InputError(
         fmt::format("{} is a model, which has its own structure; give it alone, or "
                     "after a pattern such as 'pdag {{ a -- b }}'",

@@ -16,6 +16,7 @@
 #include "hyperdo/core/parallel.hpp"
 #include "hyperdo/io/files.hpp"
 #include "hyperdo/io/structures.hpp"
+#include "hyperdo/learn/fit_member.hpp"
 #include "hyperdo/model/structure.hpp"
 #include "hyperdo/view/fit.hpp"
 #include "learn/tally.hpp"
@@ -65,7 +66,7 @@ struct FitArguments {
 /// A fitted model as it is, or else the structure fitted to the same data.
 Model rival_of(const std::string& argument, const DataSource& data, FitOptions options) {
   options.bootstrap = 0;
-  if (!is_model_file(argument)) return hyperdo::fit(read_structure(argument), data, options);
+  if (!is_model_file(argument)) return hyperdo::fit(read_member(argument), data, options);
   const Model model = load(argument, options.progress);
   return model.fit_record() != nullptr ? model : hyperdo::fit(structure_of(model), data, options);
 }
@@ -99,10 +100,10 @@ void fit(Arguments& arguments) {
     }
     format_of(*output);  // A bad name is refused before the work, not after it.
   }
-  const Structure parsed = read_structure(structure);
+  const ClassMember parsed = read_member(structure);
   DataSource source = data.source(table);
   if (std::error_code absent; against && !std::filesystem::is_regular_file(table, absent)) {
-    source = counted_for_fit(parsed, source, options);
+    source = counted_for_fit(parsed.structure, source, options);
     options.weight.reset();
   }
   const auto rival = against ? std::optional(rival_of(*against, source, options)) : std::nullopt;

@@ -7,6 +7,7 @@
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/io/structures.hpp"
 #include "hyperdo/view/identification.hpp"
 
 namespace hyperdo::cli {
@@ -54,7 +55,8 @@ void identify(Arguments& arguments) {
     throw InputError("--latex prints only the formula; leave it out to test or list sets");
   }
 
-  const Structure structure = read_structure(source);
+  const Structure structure =
+      decided_structure(load_structure_or_pattern(source, terminal_progress()));
   if (limit) asked.limit = parse_count("--limit", *limit);
   if (!adjust.empty()) asked.adjust = parse_vertices(structure, adjust);
   if (!front_door.empty()) asked.front_door = parse_vertices(structure, front_door);

@@ -58,7 +58,7 @@ void separated(Arguments& arguments) {
     throw InputError("name two sets of vertices after the structure, as in: a b,c --given d");
   }
 
-  const Structure structure = with_hidden_causes(read_structure(source));
+  const Structure structure = with_hidden_causes(read_member(source).structure);
   const auto show = [&](const auto& answer) {
     print(arguments.wants_json() ? to_json(answer) : to_text(answer));
   };

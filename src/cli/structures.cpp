@@ -15,6 +15,11 @@ Structure read_structure(const std::string& argument) {
   return load_structure(argument, terminal_progress());
 }
 
+ClassMember read_member(const std::string& argument) {
+  const Progress progress = terminal_progress();
+  return member_of(load_structure_or_pattern(argument, progress), progress);
+}
+
 std::vector<VertexId> parse_vertices(const Structure& structure,
                                      std::span<const std::string> words) {
   std::vector<VertexId> vertices;

@@ -22,6 +22,8 @@ void intervene(Arguments& arguments);
 void draw(Arguments& arguments);
 void equivalent(Arguments& arguments);
 void fit(Arguments& arguments);
+void learn(Arguments& arguments);
+void compare(Arguments& arguments);
 void predict(Arguments& arguments);
 void identify(Arguments& arguments);
 void effect(Arguments& arguments);
@@ -41,6 +43,8 @@ inline constexpr std::array kVerbs{
     Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
     Verb{"equivalent", "Compare two structures, or describe the class of one", equivalent},
     Verb{"fit", "Fit a structure to a table of data, and summarise or test the fit", fit},
+    Verb{"learn", "Learn a DAG, a chain graph or a hypergraph from a table of data", learn},
+    Verb{"compare", "Measure how far a structure is from another: SHD, precision, recall", compare},
     Verb{"predict", "Predict, impute and score every row of a table", predict},
     Verb{"counterfactual", "Bound what would have happened, and the probabilities of causation",
          counterfactual},

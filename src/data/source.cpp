@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "data/columns.hpp"
+#include "hyperdo/data/compact.hpp"
 #include "hyperdo/data/frame.hpp"
 
 namespace hyperdo {
@@ -25,6 +27,34 @@ FrameColumn frame_column(const Dataset& dataset, std::size_t column) {
   return {dataset.states[column], std::span<const Code>(dataset.rows.columns[column]), true};
 }
 
+/// Keeps the rows as they are until there are `counted_from` of them.
+Dataset read_table(const DataSource& source, const Selection& selection, std::size_t counted_from,
+                   const Progress& progress) {
+  std::vector<std::size_t> columns(selection.columns.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  Rows rows{0, std::vector<std::vector<Code>>(columns.size()),
+            std::vector<std::size_t>(columns.size())};
+  std::optional<Counter> counter;
+  if (counted_from == 0) counter.emplace(columns);
+  const auto take = [&](const Rows& chunk) {
+    if (counter) return counter->add(chunk);
+    rows.size += chunk.size;
+    rows.state_counts = chunk.state_counts;
+    for (const std::size_t i : columns) {
+      rows.columns[i].insert(rows.columns[i].end(), chunk.columns[i].begin(),
+                             chunk.columns[i].end());
+    }
+    rows.weights.insert(rows.weights.end(), chunk.weights.begin(), chunk.weights.end());
+    if (rows.size >= counted_from) counter.emplace(columns).add(std::exchange(rows, {}));
+  };
+  std::vector<Coding> codings = source(selection, take, progress);
+  if (!counter) return dataset_of(std::move(rows), selection, std::move(codings));
+  const bool merges = std::ranges::any_of(codings, merges_codes);
+  Dataset dataset = dataset_of(std::move(*counter).finish(), selection, std::move(codings));
+  if (merges) dataset.rows = count(dataset.rows);
+  return dataset;
+}
+
 }  // namespace
 
 void recode(Rows& rows, std::size_t column, const Coding& coding) {
@@ -40,32 +70,17 @@ void recode(Rows& rows, std::size_t column, const Coding& coding) {
 }
 
 Dataset read_rows(const DataSource& source, const Selection& selection, const Progress& progress) {
-  Rows rows;
-  rows.columns.resize(selection.columns.size());
-  rows.state_counts.resize(selection.columns.size());
-  const auto append = [&](const Rows& chunk) {
-    rows.size += chunk.size;
-    for (std::size_t i = 0; i < rows.columns.size(); ++i) {
-      rows.columns[i].insert(rows.columns[i].end(), chunk.columns[i].begin(),
-                             chunk.columns[i].end());
-    }
-    rows.weights.insert(rows.weights.end(), chunk.weights.begin(), chunk.weights.end());
-  };
-  std::vector<Coding> codings = source(selection, append, progress);
-  return dataset_of(std::move(rows), selection, std::move(codings));
+  return read_table(source, selection, SIZE_MAX, progress);
 }
 
 Dataset read_counts(const DataSource& source, const Selection& selection,
                     const Progress& progress) {
-  std::vector<std::size_t> columns(selection.columns.size());
-  std::iota(columns.begin(), columns.end(), 0);
-  Counter counter(columns);
-  std::vector<Coding> codings = source(
-      selection, [&](const Rows& chunk) { counter.add(chunk); }, progress);
-  const bool merges = std::ranges::any_of(codings, merges_codes);
-  Dataset dataset = dataset_of(std::move(counter).finish(), selection, std::move(codings));
-  if (merges) dataset.rows = count(dataset.rows);
-  return dataset;
+  return read_table(source, selection, 0, progress);
+}
+
+Dataset read_rows_or_counts(const DataSource& source, const Selection& selection,
+                            const Progress& progress) {
+  return read_table(source, selection, kMostUncountedRows + 1, progress);
 }
 
 DataSource source_of(Dataset dataset) {

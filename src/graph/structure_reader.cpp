@@ -33,6 +33,8 @@ class StructureReader {
   /// Whether the lines that were read are edges of unknown direction.
   bool is_pattern() const { return takes_patterns_ && dagitty_type_ == "pdag"; }
 
+  std::vector<Edge>& undecided() { return undecided_; }
+
   Statements read() {
     while (in_.at_break()) in_.advance();
     if (take_dagitty_header()) {
@@ -84,6 +86,7 @@ class StructureReader {
     std::string_view start = in_.token();
     if (in_.token() == "=>") return hyperedge({}, start);
     if (take_keyword("hidden")) return hide(group());
+    if (take_keyword("undecided")) return leave_undecided(start);
     if (take_keyword("noisy")) return noisy(group());
     Group first = group();
     if (in_.token() == "=>") return hyperedge(std::move(first), start);
@@ -107,6 +110,18 @@ class StructureReader {
 
   void hide(const Group& members) {
     said_.hidden.insert(said_.hidden.end(), members.begin(), members.end());
+  }
+
+  /// The rest of "undecided a -- b".
+  void leave_undecided(std::string_view start) {
+    if (!takes_patterns_) {
+      in_.fail(start,
+               "this edge is undecided, and here each must be known. Learn with tiers, blocks or "
+               "'mutual', or remove these statements to take the edges as they are written");
+    }
+    const VertexId first = vertex();
+    if (!in_.take("--")) in_.expected("-- and the other end of the edge");
+    undecided_.push_back({first, vertex()});
   }
 
   /// The rest of "noisy y, z" or "noisy y off y=no, a=no".
@@ -276,6 +291,7 @@ class StructureReader {
   StructureScanner in_;
   bool takes_patterns_;
   Statements said_{};
+  std::vector<Edge> undecided_;
   std::string dagitty_type_;  // Empty in structure text.
   std::size_t item_count_ = 0;
 };
@@ -293,7 +309,10 @@ StructureOrPattern parse_graph_text(std::string_view text, std::string_view sour
     }
     Structure structure(std::move(said));
     check_noisy_vertices(structure);
-    return structure;
+    if (reader.undecided().empty()) return structure;
+    ClassMember member{std::move(structure), std::move(reader.undecided())};
+    check_undecided(member);
+    return member;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", source, error.what()));
   }
@@ -309,6 +328,14 @@ Structure parse_structure(std::string_view text, std::string_view source,
 StructureOrPattern parse_structure_or_pattern(std::string_view text, std::string_view source,
                                               const Progress& progress) {
   return parse_graph_text(text, source, progress, true);
+}
+
+Statements parse_statements(std::string_view text, std::string_view source) {
+  const Progress none;
+  StructureReader reader(StructureScanner(text, source, none), true);
+  Statements said = reader.read();
+  if (reader.undecided().empty()) return said;
+  return statements_of(parse_structure_or_pattern(text, source));
 }
 
 }  // namespace hyperdo

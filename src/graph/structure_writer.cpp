@@ -105,7 +105,8 @@ class StructureWriter {
 std::string format_name(std::string_view name) {
   const auto lower = [](unsigned char c) { return std::tolower(c); };
   const auto is = [&](std::string_view word) { return std::ranges::equal(name, word, {}, lower); };
-  if (is_bare_name(name) && !is("hidden") && !is("noisy")) return std::string(name);
+  const bool is_keyword = is("hidden") || is("noisy") || is("undecided");
+  if (is_bare_name(name) && !is_keyword) return std::string(name);
   std::string text = "\"";
   for (const char c : name) {
     if (c == '"' || c == '\\') text += '\\';
@@ -134,6 +135,17 @@ std::string format_pattern(const Pattern& pattern) {
     }
   }
   return text + '}';
+}
+
+std::string format_graph(const StructureOrPattern& graph) {
+  if (const auto* pattern = std::get_if<Pattern>(&graph)) return format_pattern(*pattern);
+  const ClassMember member = member_of(graph);
+  std::string text = format_structure(member.structure);
+  for (const auto [first, second] : member.undecided) {
+    text += fmt::format("\nundecided {} -- {}", format_name(member.names()[first]),
+                        format_name(member.names()[second]));
+  }
+  return text;
 }
 
 }  // namespace hyperdo

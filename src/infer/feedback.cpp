@@ -11,6 +11,7 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
 #include "infer/draw_plan.hpp"
 #include "infer/readout.hpp"
@@ -207,6 +208,18 @@ void record_step(Feedback& result, std::size_t step, std::size_t first_run, std:
   }
 }
 
+void require_declared_feedback(const Model& model, ComponentId component) {
+  if (model.fit_record() == nullptr) return;
+  const Hypergraph& graph = model.graph();
+  for (const auto [first, second] : model.fit_record()->undecided) {
+    if (graph.component_of(first) != component && graph.component_of(second) != component) continue;
+    throw NoAnswerError(fmt::format(
+        "the edge between '{}' and '{}' is undecided, so it need not be feedback; if it is, learn "
+        "with 'blocks' or 'mutual'",
+        model.name(first), model.name(second)));
+  }
+}
+
 }  // namespace
 
 Feedback feedback(const Engine& engine, VertexId member, const Conditions& conditions,
@@ -216,6 +229,7 @@ Feedback feedback(const Engine& engine, VertexId member, const Conditions& condi
   require_drawable(model);
   const ComponentId component = model.graph().component_of(member);
   const auto members = model.graph().members(component);
+  require_declared_feedback(model, component);
   check_feedback_conditions(model, component, conditions);
   const Model changed = intervened_model(model, conditions);
   Feedback result{{members.begin(), members.end()},

@@ -14,7 +14,7 @@ namespace hyperdo {
 namespace {
 
 bool needs_guard(const Model& model, const Conditions& conditions) {
-  return is_fitted_with_hidden(model) &&
+  return has_open_effects(model) &&
          (conditions.intervenes() || !model.fit_record()->set_since.empty());
 }
 
@@ -39,6 +39,10 @@ Model identified_model(const Model& model, const Conditions& conditions) {
   Model result = intervene(model, conditions.intervention, conditions.shifts, conditions.policy);
   if (!needs_guard(model, conditions)) return result;
   std::vector<VertexId> observed = all_variables(model);
+  if (!is_fitted_with_hidden(model)) {
+    require_identified(model, guarded_question(observed, conditions), /*is_joint=*/true);
+    return result;
+  }
   for (const VertexId hidden : model.fit_record()->hidden) std::erase(observed, hidden);
   require_identified(model, {observed, conditions.intervention}, /*is_joint=*/false);
   if (changes_mechanisms(conditions)) {
@@ -51,7 +55,7 @@ Model identified_model(const Model& model, const Conditions& conditions) {
 
 Engine unguarded(const Engine& engine) {
   const Model& model = engine.model();
-  if (!is_fitted_with_hidden(model)) return engine;
+  if (!has_open_effects(model)) return engine;
   return Engine({variables_of(model), potentials_of(model)});
 }
 

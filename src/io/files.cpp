@@ -77,6 +77,11 @@ Written write(const Model& model, const Codec& codec) {
           resamples, kMaxTableEntries));
     }
   }
+  if (record != nullptr && !record->undecided.empty() && codec.format != Format::kJson) {
+    throw InputError(
+        "this format cannot say that some edges are undecided, so its readers would take them as "
+        "causal. Save as .json, or fit one DAG of your choice");
+  }
   check_written_entries(entries);
   const bool tabulates = model.has_noisy() && codec.format != Format::kJson;
   Written written = codec.write(tabulates ? tabulated(model) : model);

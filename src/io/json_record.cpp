@@ -22,8 +22,8 @@ class RecordReader {
     require(fit.kind == Json::Kind::kObject, fit, "an object");
     const auto [rows, incomplete, missing, interventional, fractional, hidden, prior, seed,
                 parameters, log_likelihood, deviance, df, converged, iterations, totals, components,
-                interactions, resamples, regimes, set_since] =
-        json_members<20>(source_, fit,
+                interactions, resamples, regimes, set_since, undecided] =
+        json_members<21>(source_, fit,
                          {"rows",
                           "incomplete_rows",
                           "missing_cells",
@@ -43,7 +43,9 @@ class RecordReader {
                           "interactions",
                           "resamples",
                           "regimes",
-                          "set_since"});
+                          "set_since",
+                          "undecided"},
+                         20);
     FitRecord record{.rows = amount(*rows),
                      .incomplete_rows = amount(*incomplete),
                      .missing_cells = amount(*missing),
@@ -76,6 +78,13 @@ class RecordReader {
     for (Json& item : json_items(source_, *resamples, Json::Kind::kList)) {
       item.key = resamples->key;
       record.resamples.push_back(tables(item));
+    }
+    if (undecided == nullptr) return record;
+    for (Json& item : json_items(source_, *undecided, Json::Kind::kList)) {
+      item.key = undecided->key;
+      const std::vector<VertexId> ends = variables(item);
+      require(ends.size() == 2 && ends[0] != ends[1], item, "pairs of variables");
+      record.undecided.push_back({ends[0], ends[1]});
     }
     return record;
   }
@@ -327,6 +336,11 @@ void append_record(std::string& text, const Model& model) {
   }
   text += "\n    }";
 
+  if (!record.undecided.empty()) {
+    append_lines(text, "undecided", record.undecided, [&](const Edge& edge) {
+      append_names(text, names, std::vector{edge.first, edge.second});
+    });
+  }
   append_lines(text, "regimes", record.regimes, [&](const InterventionalRows& regime) {
     std::vector<std::string> members;
     members.reserve(regime.settings.size());

@@ -88,10 +88,9 @@ void save_structure(const Structure& structure, const std::filesystem::path& pat
 
 StructureOrPattern load_structure_or_pattern(std::string_view path_or_text,
                                              const Progress& progress) {
+  if (is_model_file(path_or_text)) return graph_of(load(path_or_text, progress));
   const bool is_text = is_structure_text(path_or_text);
-  if (!is_text && (!names_a_file(path_or_text) || has_model_extension(path_or_text))) {
-    return load_structure(path_or_text, progress);
-  }
+  if (!is_text && !names_a_file(path_or_text)) return load_structure(path_or_text, progress);
   const std::string source = is_text ? "<text>" : as_utf8(path_or_text);
   StructureOrPattern graph = parse_structure_or_pattern(
       is_text ? std::string(path_or_text) : read_file(path_or_text, progress), source, progress);
@@ -99,9 +98,23 @@ StructureOrPattern load_structure_or_pattern(std::string_view path_or_text,
   return graph;
 }
 
-void save_pattern(const Pattern& pattern, const std::filesystem::path& path,
-                  const Progress& progress) {
-  save_graph_text(format_pattern(pattern), path, progress);
+Statements load_statements(std::string_view path_or_text) {
+  if (is_model_file(path_or_text)) return statements_of(graph_of(load(path_or_text)));
+  const auto [text, source] = structure_text(path_or_text);
+  return parse_statements(text, source);
+}
+
+std::vector<std::vector<std::string>> load_groups(std::string_view path_or_text) {
+  std::error_code ignored;
+  if (!names_a_file(path_or_text) || std::filesystem::is_directory(path_or_text, ignored)) {
+    return parse_groups(path_or_text);
+  }
+  return parse_groups(read_file(path_or_text, {}), as_utf8(path_or_text));
+}
+
+void save_graph(const StructureOrPattern& graph, const std::filesystem::path& path,
+                const Progress& progress) {
+  save_graph_text(format_graph(graph), path, progress);
 }
 
 }  // namespace hyperdo

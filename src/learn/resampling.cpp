@@ -17,64 +17,6 @@
 namespace hyperdo {
 namespace {
 
-/// Rows with the same intervention, and the weight of each with all those after it.
-struct Stratum {
-  std::vector<std::size_t> rows;
-  std::vector<double> remaining;
-};
-
-std::vector<Stratum> strata_of(const Design& design, const Rows& rows) {
-  std::map<std::vector<std::size_t>, std::vector<std::size_t>> by_intervention;
-  std::vector<std::size_t> key;
-  for (std::size_t row = 0; row < rows.size; ++row) {
-    key.clear();
-    for (const VertexId v : design.regimes[design.regime_of(rows, row)])
-      key.insert(key.end(), {v, rows.columns[v][row]});
-    by_intervention[key].push_back(row);
-  }
-  // In a fixed order, resamples do not depend on how the rows were stored or read.
-  const auto earlier = [&](std::size_t a, std::size_t b) {
-    for (const std::vector<Code>& codes : rows.columns) {
-      if (codes[a] != codes[b]) return codes[a] < codes[b];
-    }
-    return false;
-  };
-  std::vector<Stratum> strata;
-  for (auto& [intervention, members] : by_intervention) {
-    std::ranges::sort(members, earlier);
-    std::vector<double> remaining(members.size() + 1);
-    for (std::size_t i = members.size(); i-- > 0;)
-      remaining[i] = remaining[i + 1] + rows.weights[members[i]];
-    if (remaining[0] < 0.5 || remaining[0] > 1e15) {
-      throw InputError(
-          fmt::format("the bootstrap takes weights as counts of rows, and some sum to {:.3g}; "
-                      "scale them to the "
-                      "size of the sample",
-                      remaining[0]));
-    }
-    strata.push_back({members, remaining});
-  }
-  return strata;
-}
-
-/// A multinomial draw as a chain of binomials, in time that follows the distinct rows.
-std::vector<double> resampled_weights(const Rows& rows, std::span<const Stratum> strata,
-                                      Random& random) {
-  std::vector<double> weights(rows.size);
-  for (const Stratum& stratum : strata) {
-    std::int64_t left = std::llround(stratum.remaining[0]);
-    for (std::size_t i = 0; left > 0; ++i) {
-      const double share = rows.weights[stratum.rows[i]] / stratum.remaining[i];
-      const std::int64_t drawn =
-          share >= 1 ? left
-                     : boost::random::binomial_distribution<std::int64_t>(left, share)(random);
-      weights[stratum.rows[i]] = static_cast<double>(drawn);
-      left -= drawn;
-    }
-  }
-  return weights;
-}
-
 /// The cells of a closed form's table that no row shows, though some show their parents.
 class EmptyCells {
  public:
@@ -147,6 +89,57 @@ std::vector<std::size_t> draw_empty_cells(std::size_t count, Random& random) {
   return drawn;
 }
 
+Resampler::Resampler(const Rows& distinct, const Regimes& regimes) : rows_(&distinct) {
+  const Rows& rows = distinct;
+  std::map<std::vector<std::size_t>, std::vector<std::size_t>> by_intervention;
+  std::vector<std::size_t> key;
+  for (std::size_t row = 0; row < rows.size; ++row) {
+    key.clear();
+    for (const VertexId v : regimes[regimes.size() > 1 ? rows.columns.back()[row] : 0])
+      key.insert(key.end(), {v, rows.columns[v][row]});
+    by_intervention[key].push_back(row);
+  }
+  // In a fixed order, resamples do not depend on how the rows were stored or read.
+  const auto earlier = [&](std::size_t a, std::size_t b) {
+    for (const std::vector<Code>& codes : rows.columns) {
+      if (codes[a] != codes[b]) return codes[a] < codes[b];
+    }
+    return false;
+  };
+  for (auto& [intervention, members] : by_intervention) {
+    std::ranges::sort(members, earlier);
+    std::vector<double> remaining(members.size() + 1);
+    for (std::size_t i = members.size(); i-- > 0;)
+      remaining[i] = remaining[i + 1] + rows.weights[members[i]];
+    if (remaining[0] < 0.5 || remaining[0] > 1e15) {
+      throw InputError(
+          fmt::format("the bootstrap takes weights as counts of rows, and some sum to {:.3g}; "
+                      "scale them to the "
+                      "size of the sample",
+                      remaining[0]));
+    }
+    strata_.push_back({members, remaining});
+  }
+}
+
+/// A multinomial draw as a chain of binomials, in time that follows the distinct rows.
+std::vector<double> Resampler::weights(Random& random) const {
+  const Rows& rows = *rows_;
+  std::vector<double> weights(rows.size);
+  for (const Stratum& stratum : strata_) {
+    std::int64_t left = std::llround(stratum.remaining[0]);
+    for (std::size_t i = 0; left > 0; ++i) {
+      const double share = rows.weights[stratum.rows[i]] / stratum.remaining[i];
+      const std::int64_t drawn =
+          share >= 1 ? left
+                     : boost::random::binomial_distribution<std::int64_t>(left, share)(random);
+      weights[stratum.rows[i]] = static_cast<double>(drawn);
+      left -= drawn;
+    }
+  }
+  return weights;
+}
+
 std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
                                   const Solution& solution, std::span<const Whitening> whitenings,
                                   const FitOptions& options) {
@@ -160,7 +153,7 @@ std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
                                  options.bootstrap, format_bytes(bytes)));
   }
   const Rows& distinct = *data.distinct;
-  const std::vector<Stratum> strata = strata_of(design, distinct);
+  const Resampler resampler(distinct, design.regimes);
   if (options.resample_elsewhere) return options.resample_elsewhere(as_dataset(data, options));
   const std::vector<EmptyCells> empty =
       empty_cells_of(Fitter(design, data.tally, options, options.progress), solution);
@@ -168,8 +161,7 @@ std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
   run_jobs(resamples.size(), "resampling", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
              Random random(options.seed, Purpose::kResample, options.first_resample + i);
-             const Tally tally =
-                 tally_of(design, distinct, resampled_weights(distinct, strata, random));
+             const Tally tally = tally_of(design, distinct, resampler.weights(random));
              const Fitter fitter(design, tally, options, heartbeat);
              resamples[i] = tables_of(
                  design,

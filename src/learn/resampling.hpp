@@ -14,8 +14,28 @@ namespace hyperdo {
 /// That gives the rule of three. Returns each row's cell, as a position below `count`.
 std::vector<std::size_t> draw_empty_cells(std::size_t count, Random& random);
 
+/// Draws rows within each interventional regime, whose size the experimenter chose.
+class Resampler {
+ public:
+  /// `distinct` has weights, and must outlive it. Throws InputError if they cannot be counts.
+  Resampler(const Rows& distinct, const Regimes& regimes);
+
+  /// How often one resample has each row.
+  std::vector<double> weights(Random& random) const;
+
+ private:
+  /// Rows with the same intervention, and the weight of each with all those after it.
+  struct Stratum {
+    std::vector<std::size_t> rows;
+    std::vector<double> remaining;
+  };
+
+  const Rows* rows_;
+  std::vector<Stratum> strata_;
+};
+
 /// Fits the design to each of `options.bootstrap` resamples of the distinct rows, starting from the
-/// solution. Rows are drawn within each interventional regime, whose size the experimenter chose.
+/// solution.
 std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
                                   const Solution& solution, std::span<const Whitening> whitenings,
                                   const FitOptions& options);

@@ -50,6 +50,10 @@ std::optional<double> FitRecord::bic() const {
 Model Model::with_record(FitRecord record) const {
   checked_setting_count(*this, record.hidden, 0);
   checked_setting_count(*this, record.set_since, 0);
+  for (const auto [first, second] : record.undecided) {
+    require_known(*this, first);
+    require_known(*this, second);
+  }
   for (const InterventionalRows& regime : record.regimes) {
     for (const Setting& setting : regime.settings) require_known(*this, setting);
   }

@@ -9,6 +9,7 @@
 
 #include "graph/hidden_dag.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/graph/class_member.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/model/fit_record.hpp"
 
@@ -195,21 +196,72 @@ class EffectJudge {
   std::vector<DataRegime> sources_;
 };
 
+std::optional<std::string> why_undecided(const Model& model, const EffectQuestion& question) {
+  const std::optional<Edge> edge = deciding_edge(model, question);
+  if (!edge) return std::nullopt;
+  return fmt::format(
+      "the effect is undetermined: it may depend on the edge between '{}' and '{}', which the "
+      "learned structure leaves undecided",
+      model.name(edge->first), model.name(edge->second));
+}
+
+void require_decided(const Model& model, const EffectQuestion& question, bool is_joint) {
+  const std::optional<std::string> reason = why_undecided(model, question);
+  if (!reason) return;
+  std::vector<VertexId> allowed = is_joint ? std::vector<VertexId>() : question.targets;
+  EffectQuestion one = question;
+  std::erase_if(allowed, [&](VertexId target) {
+    one.targets = {target};
+    return deciding_edge(model, one).has_value();
+  });
+  const bool has_lines = model.graph().component_count() < model.variable_count();
+  throw NoAnswerError(fmt::format(
+      "{}. {}Ask 'effect'{} for its range, or learn with tiers or required edges{}", *reason,
+      allowed.empty() ? ""
+                      : fmt::format("These targets can be asked for: {}. ",
+                                    listed(model.graph().names(), allowed)),
+      has_lines ? ", with the data," : "",
+      has_lines ? "; 'blocks' or 'mutual' declare mutual influence" : ""));
+}
+
 }  // namespace
+
+bool has_open_effects(const Model& model) {
+  return is_fitted_with_hidden(model) ||
+         (model.fit_record() != nullptr && !model.fit_record()->undecided.empty());
+}
+
+std::optional<Edge> deciding_edge(const Model& model, const EffectQuestion& question) {
+  const FitRecord* record = model.fit_record();
+  if (record == nullptr || record->undecided.empty()) return std::nullopt;
+  std::vector<VertexId> asked = question.targets;
+  if (asked.empty()) return std::nullopt;
+  asked.insert(asked.end(), question.given.begin(), question.given.end());
+  asked.insert(asked.end(), question.weighted.begin(), question.weighted.end());
+  std::vector<VertexId> cut;
+  for (const Setting& setting : question.intervention) cut.push_back(setting.variable);
+  for (const auto& [tail, head] : question.policy) {
+    cut.insert(cut.end(), head.begin(), head.end());
+    asked.insert(asked.end(), tail.begin(), tail.end());
+  }
+  std::vector<VertexId> shifted = record->set_since;
+  for (const Shift& shift : question.shifts) shifted.push_back(shift.setting.variable);
+  return deciding_edge(model.graph(), record->undecided, asked, cut, shifted);
+}
 
 bool is_fitted_with_hidden(const Model& model) {
   return model.fit_record() != nullptr && !model.fit_record()->hidden.empty();
 }
 
 std::optional<std::string> why_unidentified(const Model& model, const EffectQuestion& question) {
-  if (!is_fitted_with_hidden(model)) return std::nullopt;
+  if (!is_fitted_with_hidden(model)) return why_undecided(model, question);
   const EffectJudge judge(model, question);
   if (judge.is_identified(question.targets)) return std::nullopt;
   return judge.reason(question.targets);
 }
 
 void require_identified(const Model& model, const EffectQuestion& question, bool is_joint) {
-  if (!is_fitted_with_hidden(model)) return;
+  if (!is_fitted_with_hidden(model)) return require_decided(model, question, is_joint);
   const EffectJudge judge(model, question);
   if (judge.is_identified(question.targets)) return;
   std::vector<VertexId> allowed;

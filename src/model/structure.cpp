@@ -34,4 +34,12 @@ Structure structure_of(const Model& model) {
   return Structure(std::move(said));
 }
 
+StructureOrPattern graph_of(const Model& model) {
+  const FitRecord* record = model.fit_record();
+  if (record == nullptr || record->undecided.empty()) return structure_of(model);
+  ClassMember member{structure_of(model), record->undecided};
+  check_undecided(member);
+  return member;
+}
+
 }  // namespace hyperdo

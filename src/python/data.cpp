@@ -25,17 +25,22 @@ std::span<const T> cells_of(const Column& array) {
   return {static_cast<const T*>(array.data()), array.size()};
 }
 
+std::vector<std::string> names_in_table(nb::handle table) {
+  std::vector<std::string> names;
+  for (const nb::handle name : table.attr("names")) {
+    const bool is_label = !is_missing(name) && !nb::isinstance<nb::tuple>(name);
+    names.emplace_back(
+        trimmed(is_label ? to_label(name, "a column's name") : nb::str(name).c_str()));
+  }
+  return names;
+}
+
 /// The selected columns of a `_Table`, in place.
 class BorrowedFrame {
  public:
   BorrowedFrame(nb::handle table, const Selection& selection) : table_(table) {
     const nb::gil_scoped_acquire gil;
-    std::vector<std::string> names;
-    for (const nb::handle name : table.attr("names")) {
-      const bool is_label = !is_missing(name) && !nb::isinstance<nb::tuple>(name);
-      names.emplace_back(
-          trimmed(is_label ? to_label(name, "a column's name") : nb::str(name).c_str()));
-    }
+    const std::vector<std::string> names = names_in_table(table);
     frame_.size = nb::cast<std::size_t>(table.attr("size"));
     positions_ = find_columns(names, selection);
     for (std::size_t i = 0; i < positions_.columns.size(); ++i) {
@@ -118,7 +123,13 @@ BoundSource file_source(nb::handle path, nb::handle separator, nb::handle encodi
     options.separator = text[0];
   }
   if (!encoding.is_none()) options.encoding = to_text(encoding, "encoding");
-  return {csv_source(to_path(path), std::move(options))};
+  const auto header = [file = to_path(path), options] {
+    if (std::error_code absent; std::filesystem::is_other(file, absent)) {
+      throw InputError("a pipe can be read only once, so its columns must be named; give columns");
+    }
+    return csv_columns(file, options);
+  };
+  return {csv_source(to_path(path), std::move(options)), header};
 }
 
 BoundSource frame_source(nb::handle table, nb::handle missing) {
@@ -128,10 +139,12 @@ BoundSource frame_source(nb::handle table, nb::handle missing) {
   });
   return {[shared, spellings = to_missing(missing)](
               const Selection& selection, const ChunkSink& sink, const Progress& progress) {
-    const BorrowedFrame borrowed(shared.get(), selection);
-    return with_columns_named(read_frame(borrowed.frame(), spellings, selection, sink, progress),
-                              selection, borrowed.positions());
-  }};
+            const BorrowedFrame borrowed(shared.get(), selection);
+            return with_columns_named(
+                read_frame(borrowed.frame(), spellings, selection, sink, progress), selection,
+                borrowed.positions());
+          },
+          [shared] { return names_in_table(shared.get()); }};
 }
 
 }  // namespace

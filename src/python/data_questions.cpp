@@ -26,7 +26,7 @@ std::tuple<std::string, std::string, std::string> check_data(nb::handle structur
                                                              nb::handle alpha, nb::handle weight,
                                                              nb::handle intervened,
                                                              std::size_t rows_shown) {
-  const Structure against = to_structure(structure);
+  const Structure against = member_of(to_structure_or_pattern(structure)).structure;
   DataCheckOptions options{to_number(alpha, "alpha"), optional_column(weight, "weight"),
                            optional_column(intervened, "intervened")};
   return without_gil([&](const Progress& progress) {

@@ -7,6 +7,7 @@
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
 #include "python/queries.hpp"
+#include "python/structures.hpp"
 #include "python/work.hpp"
 
 namespace hyperdo::python {
@@ -21,14 +22,15 @@ DrawOptions to_draw_options(const Hypergraph& graph, nb::handle around, nb::hand
           compare, hyperedges};
 }
 
-Picture draw_structure(const Structure& structure, nb::handle intervention, nb::handle given,
+Picture draw_structure(nb::handle value, nb::handle intervention, nb::handle given,
                        nb::handle around, nb::handle radius, bool compare, bool hyperedges) {
-  const Hypergraph& graph = structure.outline();
+  const StructureOrPattern drawn = to_structure_or_pattern(value);
+  const Hypergraph graph(statements_of(drawn).vertices, {});
   const std::vector<VertexId> intervened = to_vertices(graph, intervention, "do");
   const std::vector<VertexId> observed = to_vertices(graph, given, "given");
   const DrawOptions options = to_draw_options(graph, around, radius, compare, hyperedges);
   return without_gil(
-      [&](const Progress&) { return draw(structure, intervened, observed, options); });
+      [&](const Progress&) { return draw_graph(drawn, intervened, observed, options); });
 }
 
 Picture draw_model(const BoundModel& bound, nb::handle bars, nb::handle intervention,
@@ -70,8 +72,7 @@ void bind_drawing(nb::module_& module) {
       .def_ro("edge_count", &Picture::edge_count)
       .def("svg", picture_as_svg)
       .def("save", save_picture, kAny);
-  module.def("draw_structure", draw_structure, nb::arg(), kAny, kAny, kAny, kAny, nb::arg(),
-             nb::arg());
+  module.def("draw_structure", draw_structure, kAny, kAny, kAny, kAny, kAny, nb::arg(), nb::arg());
   module.def("draw_model", draw_model, nb::arg(), kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
              kAny, nb::arg(), nb::arg());
 }

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "hyperdo/causal/score.hpp"
-#include "hyperdo/io/structures.hpp"
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
 #include "python/data.hpp"
@@ -23,20 +22,12 @@ namespace {
 /// A report as JSON, text and HTML.
 using EffectViews = std::tuple<std::string, std::string, std::string>;
 
-StructureOrPattern to_structure_or_pattern(nb::handle value) {
-  const nb::object native = nb::getattr(value, "_native", value);
-  if (nb::isinstance<Pattern>(native)) return nb::cast<Pattern>(native);
-  if (!nb::isinstance<nb::str>(value) && !nb::hasattr(value, "__fspath__"))
-    return to_structure(value);
-  const std::string text = nb::isinstance<nb::str>(value) ? std::string(to_text(value, "structure"))
-                                                          : to_path(value).native();
-  return without_gil(
-      [&](const Progress& progress) { return load_structure_or_pattern(text, progress); });
-}
-
 Pattern to_pattern(nb::handle value) {
   StructureOrPattern graph = to_structure_or_pattern(value);
   if (auto* pattern = std::get_if<Pattern>(&graph)) return std::move(*pattern);
+  if (const auto* member = std::get_if<ClassMember>(&graph); member != nullptr && is_dag(*member)) {
+    return pattern_of(*member);
+  }
   refuse("pattern", "a Pattern, such as graph.cpdag(), or text such as 'pdag { a -- b }'", value);
 }
 
@@ -129,11 +120,6 @@ void bind_effect(nb::module_& module) {
   module.def("effect_in_data", effect_in_data, kAny, nb::arg(), nb::arg(), kAny, nb::arg());
   module.def("score_distribution", score_in_model, nb::arg(), kAny);
   module.def("to_pattern", to_pattern, kAny);
-  module.def("pattern_text", format_pattern);
-  module.def(
-      "save_pattern",
-      [](const Pattern& pattern, nb::handle path) { save_pattern(pattern, to_path(path)); },
-      nb::arg(), kAny);
 }
 
 }  // namespace hyperdo::python

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "hyperdo/learn/fit_member.hpp"
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
 #include "python/data.hpp"
@@ -66,10 +67,10 @@ std::pair<BoundModel, bool> fitted(nb::handle value, const BoundSource& data, Fi
     options.resample_elsewhere = [resample](const Dataset& counts) {
       return resamples_from(resample, counts);
     };
-  const Structure structure = to_structure(value);
+  const StructureOrPattern graph = to_structure_or_pattern(value);
   const Model model = without_gil([&](Progress progress) {
     options.progress = std::move(progress);
-    return fit(structure, data.source, options);
+    return fit(member_of(graph, options.progress), data.source, options);
   });
   return {BoundModel(model), model.fit_record()->converged};
 }

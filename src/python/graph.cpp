@@ -35,7 +35,10 @@ std::optional<Structure> as_structure(nb::handle value) {
   return std::nullopt;
 }
 
-nb::object unwrapped(nb::handle value) { return nb::getattr(value, "_native", value); }
+/// What `learn` found is more than its pattern, and keeps that as text.
+nb::object unwrapped(nb::handle value) {
+  return nb::getattr(value, "_graph_text", nb::getattr(value, "_native", value));
+}
 
 /// Vertices are numbered as `vertices` lists them, and then as the hyperedges mention them.
 Structure from_pairs(nb::handle pairs, nb::handle vertices) {
@@ -124,6 +127,25 @@ Structure to_structure(nb::handle value, std::string_view what) {
   refuse(what, "structure text, a path, a Hypergraph or a Model", value);
 }
 
+std::string to_text_or_path(nb::handle value, std::string_view what) {
+  if (nb::isinstance<nb::str>(value)) return std::string(to_text(value, what));
+  return to_path(value).native();
+}
+
+StructureOrPattern to_structure_or_pattern(nb::handle value) {
+  const nb::object native = unwrapped(value);
+  if (nb::isinstance<Pattern>(native)) return nb::cast<Pattern>(native);
+  if (nb::isinstance<BoundModel>(native)) {
+    return graph_of(nb::cast<const BoundModel&>(native).model());
+  }
+  const bool is_path = nb::hasattr(native, "__fspath__");
+  if (!is_path && !nb::isinstance<nb::str>(native)) return to_structure(value);
+  const std::string text = to_text_or_path(native, "structure");
+  if (is_path && is_structure_text(text)) return to_structure(value);  // It names no file.
+  return without_gil(
+      [&](const Progress& progress) { return load_structure_or_pattern(text, progress); });
+}
+
 void bind_graph(nb::module_& module) {
   nb::class_<Structure>(module, "Structure")
       .def("sizes", sizes_of)
@@ -139,6 +161,18 @@ void bind_graph(nb::module_& module) {
       .def("components", components_of)
       .def("text", [](const Structure& self) { return to_python(format_structure(self)); });
   module.def("make_structure", make_structure, kAny, kAny);
+  module.def(
+      "any_member",
+      [](nb::handle graph) { return member_of(to_structure_or_pattern(graph)).structure; }, kAny);
+  module.def(
+      "graph_text", [](nb::handle graph) { return format_graph(to_structure_or_pattern(graph)); },
+      kAny);
+  module.def(
+      "save_graph",
+      [](nb::handle graph, nb::handle path) {
+        save_graph(to_structure_or_pattern(graph), to_path(path));
+      },
+      kAny, kAny);
   module.def("parse_structure", [](std::string_view text) { return parse_structure(text); });
 }
 

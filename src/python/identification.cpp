@@ -16,7 +16,7 @@ std::pair<std::string, std::string> identify_effect(nb::handle source, nb::handl
                                                     nb::handle adjust, nb::handle front_door,
                                                     nb::handle sets, nb::handle limit) {
   constexpr std::size_t kMostRows = 40;
-  const Structure structure = to_structure(source);
+  const Structure structure = decided_structure(to_structure_or_pattern(source));
   const Hypergraph& graph = structure.outline();
   const Estimand estimand{to_vertices(graph, done, "do"), to_vertices(graph, outcome, "outcome"),
                           to_vertices(graph, given, "given")};

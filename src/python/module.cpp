@@ -48,6 +48,7 @@ NB_MODULE(_core, module) {
   bind_drawing(module);
   bind_ranking(module);
   bind_fit(module);
+  bind_learning(module);
   bind_effect(module);
 }
 

@@ -30,7 +30,7 @@ std::string probability_note(std::string_view of, double log_probability) {
 
 std::string evidence_note(const Model& model, const LogEvidence& log_evidence) {
   if (log_evidence) return probability_note("the evidence", *log_evidence);
-  if (is_fitted_with_hidden(model)) {
+  if (has_open_effects(model)) {
     return "Probability of the evidence: not identified, or past the memory limit";
   }
   return "Probability of the evidence: not computed, since it needs more than the memory limit";

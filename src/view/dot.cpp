@@ -39,6 +39,8 @@ std::string_view stroke_attributes(Stroke stroke) {
       return " [dir=none, penwidth=1.8]";
     case Stroke::kConfounded:
       return " [dir=both, style=dashed, constraint=false]";
+    case Stroke::kUndecided:
+      return " [dir=none, style=dotted, penwidth=1.8]";
     case Stroke::kRemoved:
       return " [style=invis]";
     case Stroke::kArrow:
@@ -155,8 +157,12 @@ class SceneWriter {
     const char* colour = palette_.colour_of(scene_.junctions[index]);
     line(fmt::format(R"({0} [shape=point, label="", width=0.13, color="{1}", fillcolor="{1}"])",
                      junction, colour));
-    const std::string arrow = fmt::format(R"( [color="{}", penwidth=1.6])", colour);
-    const std::string bare = fmt::format(R"( [color="{}", penwidth=1.6, dir=none])", colour);
+    const bool is_undecided =
+        std::ranges::count_if(head, [&](VertexId v) { return scene_.boxes[v].is_undecided; }) > 1;
+    const std::string look = fmt::format(R"( [color="{}", penwidth=1.6{})", colour,
+                                         is_undecided ? ", style=dotted" : "");
+    const std::string arrow = look + "]";
+    const std::string bare = look + ", dir=none]";
     for (const VertexId vertex : tail) edge(id(vertex), junction, bare);
     for (const VertexId vertex : head) {
       if (tail.empty()) {

@@ -95,6 +95,7 @@ Grid measure_grid(const EffectReport& report) {
 }
 
 std::string orientation_text(const EffectReport& report, std::span<const Edge> arrows) {
+  if (arrows.empty()) return "none";
   std::vector<std::string> words;
   for (const auto [from, to] : arrows) {
     words.push_back(view::symbol(report.labels.name(from)) + " -> " +

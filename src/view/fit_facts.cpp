@@ -107,6 +107,11 @@ std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
              "Intervened on since the fit: {}. This summary is of the model before that.");
   note_about(notes, symbols(model.graph(), intervened_in_data(record), most),
              "Some rows were intervened on: {}.");
+  if (!record.undecided.empty()) {
+    notes.push_back(
+        fmt::format("The structure has {}, so the model refuses interventions that depend on them.",
+                    counted(record.undecided.size(), "undecided edge")));
+  }
   if (!record.converged) {
     const std::string stuck = where([](const ComponentFit& fit) { return !fit.converged; });
     notes.push_back(fmt::format(

@@ -13,6 +13,7 @@
 #include "hyperdo/graph/procedures.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
 #include "view/scene.hpp"
 #include "view/words.hpp"
@@ -179,6 +180,33 @@ Picture draw(const Structure& structure, std::span<const VertexId> intervened,
                      add_marks);
 }
 
+Picture draw_graph(const StructureOrPattern& graph, std::span<const VertexId> intervened,
+                   std::span<const VertexId> observed, const DrawOptions& options) {
+  const auto* member = std::get_if<ClassMember>(&graph);
+  if (std::holds_alternative<Structure>(graph) || !intervened.empty() || options.compare) {
+    return draw(decided_structure(graph), intervened, observed, options);
+  }
+  // A pattern may have no extension, so its scene is made from its edges alone.
+  const Statements said = statements_of(graph);
+  Statements skeleton{.vertices = said.vertices, .lines = said.lines};
+  skeleton.lines.insert(skeleton.lines.end(), said.arrows.begin(), said.arrows.end());
+  Scene scene;
+  if (member != nullptr && !is_dag(*member)) {
+    scene = view::scene_of(member->structure, options.hyperedges);
+  } else {
+    for (const std::string& name : said.vertices.all()) scene.boxes.push_back({name});
+    for (const Edge edge : skeleton.lines) scene.links.push_back({edge, view::Stroke::kArrow});
+  }
+  view::mark_undecided(scene, member != nullptr ? member->undecided : said.lines);
+  const Structure undirected(std::move(skeleton));
+  const std::vector<bool> is_observed = flags_of(undirected.outline(), observed);
+  for (std::size_t i = 0; i < is_observed.size(); ++i) {
+    if (is_observed[i]) mark(scene.boxes[i], &Box::is_observed, "given");
+  }
+  show_part(scene, view::part_to_draw(undirected, options));
+  return view::picture_of({&scene, 1});
+}
+
 Picture draw(const Engine& engine, const Conditions& conditions, std::span<const VertexId> bars,
              const DrawOptions& options, const QueryOptions& query) {
   const Model& model = engine.model();
@@ -197,6 +225,8 @@ Picture draw(const Engine& engine, const Conditions& conditions, std::span<const
 
   const auto add_marks = [&](Scene& scene, bool is_after) {
     mark_conditions(scene, model, is_after ? after : before);
+    if (const FitRecord* record = model.fit_record())
+      view::mark_undecided(scene, record->undecided);
     if (targets.empty()) return;
     const Marginals answer = engine.marginals(targets, is_after ? after : before, query);
     for (std::size_t i = 0; i < targets.size(); ++i) {

@@ -136,6 +136,19 @@ Scene scene_of(const Structure& structure, bool all_junctions) {
   return scene;
 }
 
+void mark_undecided(Scene& scene, std::span<const Edge> undecided) {
+  if (undecided.empty()) return;
+  std::set<std::pair<VertexId, VertexId>> pairs;
+  for (const auto [first, second] : undecided) {
+    pairs.insert(std::minmax(first, second));
+    scene.boxes[first].is_undecided = scene.boxes[second].is_undecided = true;
+  }
+  for (auto& [ends, stroke] : scene.links) {
+    if (pairs.contains(std::minmax(ends.first, ends.second))) stroke = Stroke::kUndecided;
+  }
+  scene.title.append(scene.title.empty() ? "" : ", ").append("dotted: undecided");
+}
+
 std::vector<bool> part_to_draw(const Structure& structure, const DrawOptions& options) {
   const Hypergraph& graph = structure.outline();
   std::vector<bool> kept = flags_of(graph, options.around);

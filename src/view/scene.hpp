@@ -24,6 +24,8 @@ struct Box {
   bool is_intervened = false;
   bool is_observed = false;
   bool is_hidden = false;
+  /// Whether it has an undecided edge.
+  bool is_undecided = false;
   /// A hint to the layout.
   bool keeps_left = false;
   /// Small print beneath the name, which says in words what the outline and colour say.
@@ -35,6 +37,7 @@ enum class Stroke : std::uint8_t {
   kArrow,
   kLine,
   kConfounded,
+  kUndecided,
   /// An arrow that an intervention removed. It is invisible, and keeps its ends in their places.
   kRemoved,
 };
@@ -57,6 +60,9 @@ struct Scene {
 /// Hyperedges become arrows or lines where those stand for the same hyperedges, and junctions
 /// elsewhere. A hyperedge on one vertex says nothing about structure, and is left out.
 Scene scene_of(const Structure& structure, bool all_junctions);
+
+/// Redraws these edges as undecided, and says so in the title.
+void mark_undecided(Scene& scene, std::span<const Edge> undecided);
 
 /// A flag for each vertex: whether the options ask for it.
 std::vector<bool> part_to_draw(const Structure& structure, const DrawOptions& options);

@@ -74,6 +74,7 @@ struct EffectReport {
   ContrastRange range() const;
 };
 
+/// A model that was fitted to a pattern gives the range over its DAGs.
 EffectReport report_effect(const Engine& engine, const Experiment& experiment,
                            const EffectOptions& options = {});
 

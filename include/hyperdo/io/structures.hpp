@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hyperdo/core/progress.hpp"
 #include "hyperdo/graph/pattern_text.hpp"
@@ -40,8 +41,14 @@ void save_structure(const Structure& structure, const std::filesystem::path& pat
 StructureOrPattern load_structure_or_pattern(std::string_view path_or_text,
                                              const Progress& progress = {});
 
-/// `save_structure` for a pattern.
-void save_pattern(const Pattern& pattern, const std::filesystem::path& path,
-                  const Progress& progress = {});
+/// `load_structure` for edges that need not make a structure; see `parse_statements`.
+Statements load_statements(std::string_view path_or_text);
+
+/// `parse_groups` of the file, if there is one of that name, and otherwise of the text.
+std::vector<std::vector<std::string>> load_groups(std::string_view path_or_text);
+
+/// `save_structure` for any graph.
+void save_graph(const StructureOrPattern& graph, const std::filesystem::path& path,
+                const Progress& progress = {});
 
 }  // namespace hyperdo

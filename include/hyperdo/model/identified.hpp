@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "hyperdo/graph/structure.hpp"
 #include "hyperdo/model/intervention.hpp"
 #include "hyperdo/model/model.hpp"
 
-/// Many models with hidden variables fit the same data equally well, and they need not agree on an
-/// effect. These functions keep such a number from being reported. They pass at once for a model
-/// that was not fitted, or was fitted with nothing hidden.
+/// Many models with hidden variables or undecided edges fit the same data equally well, and they
+/// need not agree on an effect. These functions keep such a number from being reported. They pass
+/// at once for any other model.
 namespace hyperdo {
 
 /// The targets' joint distribution under an intervention, given evidence.
@@ -25,6 +26,11 @@ struct EffectQuestion {
 };
 
 bool is_fitted_with_hidden(const Model& model);
+/// Whether it was fitted with hidden variables or undecided edges.
+bool has_open_effects(const Model& model);
+
+/// An undecided edge on which the answer may depend.
+std::optional<Edge> deciding_edge(const Model& model, const EffectQuestion& question);
 
 /// Why the data behind the model do not determine the answer; nothing if they do. An intervention
 /// that the data performed is backed by them.

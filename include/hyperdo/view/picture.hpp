@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "hyperdo/core/progress.hpp"
-#include "hyperdo/graph/structure.hpp"
+#include "hyperdo/graph/pattern_text.hpp"
 #include "hyperdo/infer/engine.hpp"
 
 namespace hyperdo {
@@ -35,6 +35,11 @@ struct DrawOptions {
 /// The structure after an intervention, with the intervened and observed vertices marked.
 Picture draw(const Structure& structure, std::span<const VertexId> intervened = {},
              std::span<const VertexId> observed = {}, const DrawOptions& options = {});
+
+/// The same for any graph, with undecided edges dotted. Throws InputError if there are some and an
+/// intervention, whose picture would depend on them.
+Picture draw_graph(const StructureOrPattern& graph, std::span<const VertexId> intervened = {},
+                   std::span<const VertexId> observed = {}, const DrawOptions& options = {});
 
 /// The same for a model. Each of `bars` shows its distribution under the conditions; before the
 /// intervention, that is under the evidence alone. Throws what `Engine::marginals` throws.

@@ -1,0 +1,187 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "data/spelling.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/data/compact.hpp"
+#include "learn/regimes.hpp"
+#include "learn/resampling.hpp"
+#include "search/copies.hpp"
+#include "search/count_score.hpp"
+#include "search/imputation.hpp"
+#include "search/sample.hpp"
+
+namespace hyperdo::search {
+namespace {
+
+constexpr std::string_view kIgnoreRemedy =
+    "To learn without it, list it under 'ignore', or under 'weight' if it holds counts";
+
+/// The reader's remedies speak of a structure, and there is none yet.
+Dataset read_variables(const DataSource& source, const Selection& selection,
+                       const Progress& progress) {
+  try {
+    return read_rows_or_counts(source, selection, progress);
+  } catch (const InputError& error) {
+    std::string message = error.what();
+    constexpr std::string_view kPlace = "in the structure";
+    const std::size_t at = message.rfind(kPlace);
+    if (at == std::string::npos) throw;
+    message.replace(at, kPlace.size(), "under 'require'");
+    throw InputError(fmt::format("{}. {}", message, kIgnoreRemedy));
+  }
+}
+
+Rows rows_where(const Rows& rows, std::span<const double> weights) {
+  std::vector<std::size_t> kept;
+  Rows result{0, {}, rows.state_counts};
+  for (std::size_t row = 0; row < rows.size; ++row) {
+    if (weights[row] == 0) continue;
+    kept.push_back(row);
+    result.weights.push_back(weights[row]);
+  }
+  result.size = kept.size();
+  for (const std::vector<Code>& codes : rows.columns) {
+    std::vector<Code>& column = result.columns.emplace_back(kept.size());
+    std::ranges::transform(kept, column.begin(), [&](std::size_t row) { return codes[row]; });
+  }
+  return result;
+}
+
+/// Such rows, like blank lines, say nothing, but would count towards the size of the sample.
+void drop_empty_rows(Rows& rows, std::size_t variables) {
+  const bool is_weighted = !rows.weights.empty();
+  if (!is_weighted && std::ranges::count(rows.columns[0], kMissingCode) == 0) return;
+  std::vector<double> weights(rows.size);
+  for (std::size_t row = 0; row < rows.size; ++row) {
+    const auto is_seen = [&](const std::vector<Code>& codes) { return codes[row] != kMissingCode; };
+    if (std::ranges::any_of(std::span(rows.columns).first(variables), is_seen)) {
+      weights[row] = rows.weight(row);
+    }
+  }
+  rows = rows_where(rows, weights);
+  if (!is_weighted) rows.weights.clear();
+}
+
+/// Makes the last column one of regimes, or drops it if no row names a variable.
+Regimes take_regimes(Dataset& table, const Names& names) {
+  Coding coding{table.states.back(), std::vector<Code>(table.states.back().size())};
+  std::iota(coding.final_codes.begin(), coding.final_codes.end(), 0);
+  Regimes regimes = name_regimes(coding, names);
+  Rows& rows = table.rows;
+  recode(rows, names.size(), coding);
+  std::ranges::replace(rows.columns.back(), kMissingCode, Code{0});
+  if (regimes.size() == 1) {
+    rows.columns.pop_back();
+    rows.state_counts.pop_back();
+  }
+  return regimes;
+}
+
+/// The reader trusts a frame's categories, and cannot know that a column holds the weights.
+void require_variable(const std::string& name, std::span<const std::string> states, double rows,
+                      const LearnOptions& options) {
+  if (static_cast<double>(states.size()) > 10 + rows / 3) {
+    throw InputError(fmt::format("column '{}': it has {} categories, so it looks like ids. {}",
+                                 name, states.size(), kIgnoreRemedy));
+  }
+  if (options.weight || !options.columns.empty()) return;
+  const std::string lower = lower_case(name);
+  const auto is_number = [](const std::string& state) { return number_in(state).has_value(); };
+  if ((lower == "count" || lower == "counts" || lower == "freq" || lower == "frequency") &&
+      std::ranges::all_of(states, is_number)) {
+    throw InputError(fmt::format(
+        "the column '{}' may hold each row's count. If so, name it under 'weight'; if it is a "
+        "variable, list the variables under 'columns'",
+        name));
+  }
+}
+
+bool is_constant(const std::vector<Code>& codes, const std::string& name) {
+  const auto seen = std::ranges::find_if(codes, [](Code code) { return code != kMissingCode; });
+  if (seen == codes.end()) {
+    throw InputError(
+        fmt::format("every cell of the column '{}' is missing; list it under 'ignore'", name));
+  }
+  return std::all_of(seen, codes.end(),
+                     [&](Code code) { return code == *seen || code == kMissingCode; });
+}
+
+void isolate_constants(const Rows& rows, Problem& problem, std::vector<std::string>& notes) {
+  std::vector<VertexId> constants;
+  for (VertexId v; v < problem.names.size(); ++v) {
+    if (!is_constant(rows.columns[v], problem.names[v])) continue;
+    constants.push_back(v);
+    for (VertexId other; other < problem.names.size(); ++other) {
+      if (problem.knowledge.requires_adjacency(v, other)) continue;
+      problem.knowledge.forbid(v, other);
+      problem.knowledge.forbid(other, v);
+    }
+  }
+  if (constants.empty()) return;
+  notes.push_back(fmt::format("Constant, so the data say nothing of their edges: {}",
+                              listed(problem.names, constants)));
+}
+
+void note_copies(std::span<const Edge> copies, const Names& names,
+                 std::vector<std::string>& notes) {
+  if (copies.empty()) return;
+  std::vector<std::string> pairs;
+  for (const auto [first, copy] : copies) {
+    pairs.push_back(fmt::format("{} copies {}", names[copy], names[first]));
+  }
+  notes.push_back(fmt::format(
+      "The data cannot tell a column from its copy, so the first by name has all the edges: {}",
+      listed(pairs)));
+}
+
+}  // namespace
+
+Sample read_categories(const DataSource& source, Problem& problem,
+                       const std::vector<std::vector<std::string>>& states,
+                       const LearnOptions& options) {
+  const Names& names = problem.names;
+  Selection selection{.columns = {}, .weight = options.weight};
+  for (VertexId v; v < names.size(); ++v) selection.columns.push_back({names[v], states[v]});
+  select_interventions(selection, options.intervened, names);
+  Dataset table = read_variables(source, selection, options.progress);
+  if (options.intervened) problem.regimes = take_regimes(table, names);
+  drop_empty_rows(table.rows, names.size());
+
+  Sample sample{total_weight(table.rows)};
+  if (!(sample.rows >= 2) || std::isinf(sample.rows)) {
+    throw InputError(fmt::format(
+        "the table counts as {:g} rows; give at least 2, and scale any weights to the size of the "
+        "sample",
+        sample.rows));
+  }
+  isolate_constants(table.rows, problem, sample.notes);
+  for (VertexId v; v < names.size(); ++v) {
+    if (states[v].empty()) require_variable(names[v], table.states[v], sample.rows, options);
+  }
+  note_copies(attach_copies(table.rows, problem.regimes, problem.knowledge), names, sample.notes);
+  if (has_missing_cells(table.rows)) {
+    sample.notes.emplace_back(
+        "Some cells are missing. Their rows still count, which assumes that the gaps are random");
+  }
+
+  if (options.bootstrap > 0) {
+    const auto distinct = std::make_shared<const Rows>(count(table.rows));
+    sample.find_in_resample = [distinct, resampler = Resampler(*distinct, problem.regimes)](
+                                  std::size_t i, const Problem& asked, const LearnOptions& how) {
+      Random random(how.seed, Purpose::kResample, i);
+      return find_in_categories(rows_where(*distinct, resampler.weights(random)), asked, how);
+    };
+  }
+  sample.find = [rows = std::move(table.rows)](const Problem& asked, const LearnOptions& how) {
+    return find_in_categories(rows, asked, how);
+  };
+  return sample;
+}
+
+}  // namespace hyperdo::search
