@@ -13,7 +13,7 @@ import agrum
 import numpy as np
 import pandas as pd
 from fitting import labelled, load, sampled_codes
-from harness import figure, header, isolated, row, rscript, run_parts, timed, versus
+from harness import PEER_SECONDS, figure, header, isolated, row, rscript, run_parts, timed, versus
 
 import hyperdo as hd
 
@@ -23,7 +23,7 @@ ROWS = 20_000
 
 # An undirected edge is there both ways.
 Arcs = set[tuple[str, str]]
-Learner = Callable[[pd.DataFrame], tuple[float, Arcs]]
+Learner = Callable[[pd.DataFrame], tuple[float, Arcs] | None]
 
 
 def arcs_of(pattern: hd.Pattern) -> Arcs:
@@ -63,26 +63,44 @@ def ours(frame: pd.DataFrame, **options: str) -> tuple[float, Arcs]:
     return seconds, arcs_of(found)
 
 
-def bnlearn(function: str, frame: pd.DataFrame) -> tuple[float, Arcs]:
+def bnlearn(function: str, frame: pd.DataFrame) -> tuple[float, Arcs] | None:
     with as_file(frame) as path:
         command = [rscript(), str(Path(__file__).with_suffix(".R")), function, path]
-        seconds, *lines = subprocess.check_output(command, text=True).splitlines()
+        try:
+            output = subprocess.check_output(command, text=True, timeout=PEER_SECONDS + 5)
+        except subprocess.TimeoutExpired:
+            return None
+    seconds, *lines = output.splitlines()
     return float(seconds), {(a, b) for a, b in map(str.split, lines)}
 
 
-def pyagrum(choice: str, frame: pd.DataFrame) -> tuple[float, Arcs]:
-    with as_file(frame) as path:
-        learner = agrum.library().BNLearner(path)
-        getattr(learner, choice)()
-        seconds, dag = timed(learner.learnDAG)
+def agrum_arrows(choice: str, path: str) -> tuple[float, str]:
+    learner = agrum.library().BNLearner(path)
+    getattr(learner, choice)()
+    seconds, dag = timed(learner.learnDAG)
     name = learner.nameFromId
-    text = "\n".join(f"{name(a)} -> {name(b)}" for a, b in dag.arcs())
+    return seconds, "\n".join(f"{name(a)} -> {name(b)}" for a, b in dag.arcs())
+
+
+def pyagrum(choice: str, frame: pd.DataFrame) -> tuple[float, Arcs] | None:
+    with as_file(frame) as path:
+        if not (outcome := isolated(agrum_arrows, choice, path)):
+            return None
+    (seconds, text), _ = outcome
     return seconds, arcs_of(hd.Hypergraph(text).cpdag())
 
 
 def measured(learner: Learner, name: str) -> tuple[float, float]:
-    """The median seconds and the mean distance from the true class."""
-    runs = [learner(table(name, seed)) for seed in SEEDS]
+    """The median seconds and the mean distance from the true class, over the runs that finish.
+
+    After two failures the other seeds are not tried. If none finished, the distance is NaN.
+    """
+    runs = []
+    for tried, seed in enumerate(SEEDS):
+        if tried - len(runs) < 2 and (run := learner(table(name, seed))):
+            runs.append(run)
+    if not runs:
+        return math.inf, math.nan
     return median(s for s, _ in runs), mean(distance(arcs, true_arcs(name)) for _, arcs in runs)
 
 
@@ -102,22 +120,24 @@ def speed() -> None:
 
 
 def accuracy() -> None:
-    """A peer stops once its total passes the best peer's, and has no cap on its time."""
+    """A peer stops once its total passes the lowest so far. A failure adds nothing to it."""
     header("Mean structural Hamming distance to the true class", "Learner", *NETWORKS, "Total")
     peers = {"pyAgrum MIIC": partial(pyagrum, "useMIIC")}
     peers |= {
         f"bnlearn {f}": partial(bnlearn, f) for f in ("tabu", "hc", "h2pc", "mmhc", "pc.stable")
     }
     peers["pyAgrum greedy"] = partial(pyagrum, "useGreedyHillClimbing")
-    best = math.inf
+    lowest = math.inf
     for title, learner in [*peers.items(), ("hyperdo", ours)]:
         distances: list[float] = []
         for name in NETWORKS:
-            if sum(distances) <= best:
+            if np.nansum(distances) <= lowest:
                 distances.append(measured(learner, name)[1])
-        cells = [f"{d:.1f}" for d in distances] + [""] * (len(NETWORKS) - len(distances))
-        row(title, *cells, f"{'over ' * (len(distances) < len(NETWORKS))}{sum(distances):.1f}")
-        best = min(best, sum(distances))
+        total = np.nansum(distances)
+        cells = ["failed" if math.isnan(d) else f"{d:.1f}" for d in distances]
+        cells += [""] * (len(NETWORKS) - len(distances))
+        row(title, *cells, f"{'over ' * bool({'', 'failed'} & set(cells))}{total:.1f}")
+        lowest = min(lowest, total)
 
 
 def on_random_dag(count: int, method: str) -> tuple[float, int, int]:
