@@ -75,6 +75,7 @@ def bnlearn(function: str, frame: pd.DataFrame) -> tuple[float, Arcs] | None:
 
 
 def agrum_arrows(choice: str, path: str) -> tuple[float, str]:
+    agrum.library().setNumberOfThreads(1)  # With its default, MIIC is many times slower.
     learner = agrum.library().BNLearner(path)
     getattr(learner, choice)()
     seconds, dag = timed(learner.learnDAG)
