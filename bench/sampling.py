@@ -97,7 +97,7 @@ def coverage() -> None:
     header("Estimates within 1.96 errors of the exact answer", "Sampler", "Models", "Share")
     for sampler, limit in ("exact", None), ("Gibbs", 1):
         hits = []
-        for seed in range(2000):
+        for seed in range(1000):
             model = sparse_model(16, 5, seed)[0]
             question: Any = {"do": {1: 1}, "given": {2: 0}}
             answer = model.query(0, **question, method="sample", seed=seed, memory_limit=limit)

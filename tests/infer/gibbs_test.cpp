@@ -96,9 +96,9 @@ TEST(GibbsKernel, TakesOddsPastTheRangeOfFloats) {
 
 /// Chains of a fair coin that is kept with probability `stay`, and otherwise tossed again.
 PreciseMeans run_sticky_coins(double stay, double precision) {
-  std::vector<test::Generator> randoms;
+  std::vector randoms{test::Generator(0), test::Generator(1), test::Generator(2),
+                      test::Generator(3)};
   std::vector<std::array<bool, kLanes>> coins(4, {true, false, true, false, true});
-  for (std::size_t block = 0; block < 4; ++block) randoms.emplace_back(block);
   return run_to_precision({.precision = precision, .most_steps_to_mix = 5000},
                           [&](std::size_t block, std::size_t steps, Trace& trace, const Progress&) {
                             for (std::size_t i = 0; i < steps * kLanes; ++i) {
