@@ -221,7 +221,9 @@ EffectReport report_on_lines(const ClassMember& member, const Model& labels,
         one.effects[0].orientation = members[i].arrows;
         return one;
       });
-  report.notes.emplace_back("The undecided edges that a row does not direct are mutual influence");
+  report.notes.emplace_back(
+      "Each row names the new parents of the treatment's component, within which edges are mutual "
+      "influence");
   return report;
 }
 

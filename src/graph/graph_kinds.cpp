@@ -50,6 +50,9 @@ std::vector<std::vector<std::string>> parse_groups(std::string_view text, std::s
       in.expected("a comma, or a semicolon before the next group");
     }
   }
+  if (groups.empty()) {
+    throw InputError(fmt::format("{}: there is no name; write groups such as 'a, b; c'", source));
+  }
   return groups;
 }
 

@@ -118,7 +118,9 @@ LocalMember with_lower_part(LocalMember whole, const LowerPart& part) {
   }
   // Summing the lower part out leaves a term on its parents, so every distribution is kept.
   if (!said.hyperedges.empty()) said.hyperedges.push_back({part.parents, part.boundary});
-  whole.arrows.insert(whole.arrows.end(), part.arrows.begin(), part.arrows.end());
+  for (const VertexId parent : part.boundary) {
+    whole.arrows.push_back(*std::ranges::find(part.arrows, parent, &Edge::first));
+  }
   return {std::move(whole.arrows), Structure(std::move(said))};
 }
 

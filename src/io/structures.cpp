@@ -101,7 +101,9 @@ StructureOrPattern load_structure_or_pattern(std::string_view path_or_text,
 Statements load_statements(std::string_view path_or_text) {
   if (is_model_file(path_or_text)) return statements_of(graph_of(load(path_or_text)));
   const auto [text, source] = structure_text(path_or_text);
-  return parse_statements(text, source);
+  Statements said = parse_statements(text, source);
+  require_a_vertex(said.vertices, source);
+  return said;
 }
 
 std::vector<std::vector<std::string>> load_groups(std::string_view path_or_text) {

@@ -23,7 +23,7 @@ std::span<const Hyperedge> learned_hyperedges(const Learned& learned) {
 
 std::string share_text(double share) { return fmt::format("{:.2f}", share); }
 
-view::Grid grid_of_rows(std::vector<view::Column> columns, std::vector<view::Cells> rows) {
+view::Grid grid_unless_empty(std::vector<view::Column> columns, std::vector<view::Cells> rows) {
   if (rows.empty()) return {};
   const std::size_t count = rows.size();
   return {std::move(columns), count, [rows = std::move(rows)](std::size_t i) { return rows[i]; }};
@@ -65,7 +65,7 @@ view::Grid learned_edge_grid(const Learned& learned) {
   if (learned.resamples > 0) {
     for (const char* title : {"stability", "->", "<-", "--"}) columns.push_back({title, true});
   }
-  return grid_of_rows(std::move(columns), std::move(rows));
+  return grid_unless_empty(std::move(columns), std::move(rows));
 }
 
 view::Grid learned_hyperedge_grid(const Learned& learned) {
@@ -87,7 +87,7 @@ view::Grid learned_hyperedge_grid(const Learned& learned) {
   }
   std::vector<view::Column> columns{{"hyperedge"}};
   if (learned.resamples > 0) columns.push_back({"stability", true});
-  return grid_of_rows(std::move(columns), std::move(rows));
+  return grid_unless_empty(std::move(columns), std::move(rows));
 }
 
 std::vector<std::string> learned_notes(const Learned& learned, std::size_t max_rows) {

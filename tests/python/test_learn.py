@@ -189,6 +189,8 @@ def test_views_and_pickling(path):
         ({}, {"criterion": "bdeu", "sample_size": 0}, "above 0"),
         ({}, {"blocks": [["A", "B"]]}, "give them as tiers"),
         ({}, {"tiers": "A; B, A"}, "'A' twice"),
+        ({}, {"tiers": "# none"}, "there is no name"),
+        ({}, {"forbid": ""}, "there is no vertex"),
         ({}, {"tiers": "A B; C"}, "1:3: expected a comma"),
         ({}, {"require": "A -> Q"}, "in the required edges, no column is named 'Q'"),
         ({}, {"require": "A -> B -> C -> A"}, "cycle"),

@@ -38,7 +38,7 @@ std::optional<Edge> deciding_edge(const Hypergraph& graph, std::span<const Edge>
 inline constexpr std::size_t kMostLocalMembers = 1000;
 
 struct LocalMember {
-  /// The undecided lines that it directs.
+  /// For each new parent of a vertex's component, its arrow nearest to that vertex.
   std::vector<Edge> arrows;
   Structure structure;
 };
