@@ -131,16 +131,23 @@ Ranking sampled_rank(const Model& model, const RankQuestion& question,
     reporter.report(static_cast<double>(found.rows.size() - 1) /
                     static_cast<double>(candidates.size()));
   };
+  const std::vector<bool> matters = can_move_outcome(model, question);
   for (const Setting& candidate : candidates) {
     CandidateOutcome& row = found.rows.emplace_back(CandidateOutcome{candidate});
     SampleOptions own = for_arm(options, found.rows.size());
     own.query.progress = overall;
+    // One that cannot matter is run only to see that it has an answer.
+    if (!matters[candidate.variable]) own.precision = HUGE_VAL;
     overall({}, 0);
     try {
       const Sampling arm =
           sampled_count(model, question.outcome, conditions_with(question, {&candidate, 1}), own);
       row.expected = arm.means[0].value;
       row.sampled_change = difference_of(arm.means[0], baseline.means[0]);
+      if (!matters[candidate.variable]) {
+        row.expected = found.baseline;
+        row.sampled_change->value = row.sampled_change->standard_error = 0;
+      }
       baseline.summary = pooled(baseline.summary, arm.summary);
     } catch (const NoAnswerError& error) {
       row.reason = error.what();
