@@ -176,7 +176,7 @@ def network(
     drop_unknown: bool = False,
     estimator: Literal["pseudo", "coding"] = "pseudo",
     bootstrap: int = 0,
-    level: float = 0.95,
+    interval: float | None = None,
     seed: int = 0,
     separator: str | None = None,
     encoding: str | None = None,
@@ -190,8 +190,9 @@ def network(
     column of `units`, or of `groups`, which has a row for each membership. A tie of an unknown unit
     is an error unless `drop_unknown`.
 
-    `bootstrap` networks are simulated and fitted again, for intervals at `level` on the parameters
-    and on every effect. `separator`, `encoding` and `missing` say how to read the tables.
+    `interval` is a level such as 0.95, for intervals on the parameters and on every effect. They
+    come from `bootstrap` networks (200) that are simulated and fitted again; `bootstrap` alone
+    gives 95% intervals. `separator`, `encoding` and `missing` say how to read the tables.
     """
     reading = {"separator": separator, "encoding": encoding, "missing": missing}
     if is_frame(units) and id not in units.columns and id in units.index.names:
@@ -206,7 +207,7 @@ def network(
         bool(drop_unknown),
         estimator,
         bootstrap,
-        level,
+        interval,
         seed,
     )
     return Network(native, ends, reading)

@@ -22,8 +22,24 @@ constexpr std::size_t kMostModelEntries = 100'000'000;
 
 Scenario untouched(const Layout& layout) { return {{{&layout.ties()}}}; }
 
+/// Their level and resamples, of which there may be none.
+Intervals intervals_asked(const NetworkOptions& options) {
+  constexpr std::size_t kUsualResamples = 200;
+  constexpr std::size_t kMostResamples = 100'000;
+  Intervals asked;
+  if (!options.level && options.bootstrap == 0) return asked;
+  asked.level = options.level.value_or(asked.level);
+  asked.resamples = options.bootstrap > 0 ? options.bootstrap : kUsualResamples;
+  const double fewest = fewest_resamples(asked.level);
+  if (static_cast<double>(asked.resamples) < fewest || asked.resamples > kMostResamples) {
+    throw InputError(fmt::format("an interval at level {} takes from {} to {} bootstrap resamples",
+                                 asked.level, fewest, kMostResamples));
+  }
+  return asked;
+}
+
 /// Fits networks that are drawn from the estimates, with the same cells missing.
-std::vector<Estimates> refit_simulated(const FittedNetwork& network,
+std::vector<Estimates> refit_simulated(const FittedNetwork& network, std::size_t count,
                                        const NetworkOptions& options) {
   const Layout& layout = network.layout;
   const std::vector<Code>& observed = layout.population.cells;
@@ -31,7 +47,7 @@ std::vector<Estimates> refit_simulated(const FittedNetwork& network,
   // Other streams than those of samples and effects with this seed.
   const Simulator simulator(layout, network.estimates.values, scenario, ~options.seed,
                             options.progress);
-  std::vector<Estimates> resamples(options.bootstrap);
+  std::vector<Estimates> resamples(count);
   const auto refit_lanes = [&](std::size_t job, const Progress& heartbeat) {
     Chains chains(observed.size());
     simulator.draw(chains, job, heartbeat, [](std::size_t) {});
@@ -89,26 +105,26 @@ std::vector<std::string> network_notes(const Layout& layout, const Estimates& es
   return notes;
 }
 
-FittedNetwork fit_network(Layout layout, const NetworkTables& tables,
+FittedNetwork fit_network(Layout layout, const NetworkTables& tables, const Intervals& intervals,
                           const NetworkOptions& options) {
   FittedNetwork network{std::move(layout), tables.ends};
   const Population& population = network.layout.population;
-  const bool is_given =
-      std::ranges::all_of(network.layout.given, [](auto value) { return value.has_value(); });
-  if (is_given && options.bootstrap > 0) {
+  const bool is_given = network.layout.unit.gives_every_value();
+  if (is_given && intervals.resamples > 0) {
     throw InputError(
-        "the template gives every parameter, so nothing is fitted; drop the bootstrap");
+        "the template gives every parameter, so nothing is fitted; ask for no intervals");
   }
   network.estimates = estimate_parameters(network.layout, population.cells, options.uses_coding, {},
                                           options.progress);
-  if (options.bootstrap > 0) network.resamples = refit_simulated(network, options);
+  if (intervals.resamples > 0)
+    network.resamples = refit_simulated(network, intervals.resamples, options);
   const char* fitted_by = options.uses_coding ? "coding" : "pseudo";
   network.summary = {.units = population.ids.size(),
                      .ties = network.layout.ties().values().size() / 2,
                      .groups = population.group_count,
                      .estimator = is_given ? "given" : fitted_by,
-                     .resamples = options.bootstrap,
-                     .level = options.level,
+                     .resamples = intervals.resamples,
+                     .level = intervals.level,
                      .notes = network_notes(network.layout, network.estimates)};
   for (std::size_t p = 0; p < network.layout.names.size(); ++p) {
     network.summary.parameters.push_back(summarise_parameter(network, p));
@@ -189,17 +205,11 @@ const NetworkEstimate& NetworkEffects::operator[](std::string_view name) const {
 
 UnitNetwork::UnitNetwork(std::string_view text, const NetworkTables& tables,
                          const NetworkOptions& options, std::string_view source) {
-  constexpr std::size_t kMostResamples = 100'000;
-  const double fewest = fewest_resamples(options.level);
-  if (options.bootstrap > 0 &&
-      (static_cast<double>(options.bootstrap) < fewest || options.bootstrap > kMostResamples)) {
-    throw InputError(fmt::format("an interval at level {} takes from {} to {} bootstrap resamples",
-                                 options.level, fewest, kMostResamples));
-  }
+  const Intervals intervals = networks::intervals_asked(options);
   networks::Template unit = networks::parse_template(text, source);
   networks::Population population = read_population(unit, tables, options.progress);
-  data_ = std::make_shared<const Data>(
-      Data{networks::fit_network({std::move(unit), std::move(population)}, tables, options)});
+  data_ = std::make_shared<const Data>(Data{
+      networks::fit_network({std::move(unit), std::move(population)}, tables, intervals, options)});
 }
 
 const NetworkSummary& UnitNetwork::summary() const { return data_->summary; }

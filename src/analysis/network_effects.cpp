@@ -270,9 +270,8 @@ NetworkEffects effects_in(const FittedNetwork& network, const NetworkQuestion& q
     add_intervals(network, comparison, question, effects);
   } else if (network.summary.estimator != "given") {
     effects.notes.emplace_back(
-        "The errors are the simulation's alone. For the uncertainty of the fit, add --bootstrap "
-        "200 "
-        "(bootstrap=200 in Python).");
+        "The errors are the simulation's alone. For the uncertainty of the fit, add --interval "
+        "(interval=0.95 in Python).");
   }
   return effects;
 }

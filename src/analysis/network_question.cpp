@@ -38,6 +38,13 @@ void check_combination(const NetworkQuestion& question) {
   }
 }
 
+void require_variation(const Model& labels, VertexId variable) {
+  if (labels.state_count(variable) > 1) return;
+  throw NoAnswerError(fmt::format(
+      "'{}' is {} wherever it is recorded, so the data determine no effect; add units that differ",
+      labels.name(variable), labels.states(variable)[0]));
+}
+
 void choose_treatment(const Model& labels, const Setting& treatment,
                       const std::optional<std::string>& control, Comparison& comparison) {
   require_known(labels, treatment);
@@ -45,6 +52,7 @@ void choose_treatment(const Model& labels, const Setting& treatment,
   if (variable == comparison.outcome.variable) {
     throw InputError("the treatment and the outcome are one variable; choose two");
   }
+  require_variation(labels, variable);
   const std::size_t untreated = control ? labels.state(variable, *control) : 1 - treated;
   if (untreated == treated || (!control && labels.state_count(variable) != 2)) {
     throw InputError(fmt::format(
@@ -140,6 +148,7 @@ Comparison comparison_for(const Layout& layout, const NetworkQuestion& question,
     throw InputError(fmt::format("nothing influences '{}' in the template; add terms for it",
                                  labels.name(outcome.variable)));
   }
+  require_variation(labels, outcome.variable);
   Comparison comparison{{.arms = {}, .outcome = outcome.variable}, outcome};
   comparison.words = fmt::format("Effects on {} of", describe(labels, {&outcome, 1}));
   if (const auto& event = question.treatment) {

@@ -144,8 +144,7 @@ class PopulationReader {
   }
 
   Dataset read_units() {
-    const bool is_given =
-        std::ranges::none_of(unit_.terms, [](const Term& term) { return term.values.empty(); });
+    const bool is_given = unit_.gives_every_value();
     Selection selection{.columns = {}, .ids = {id_and_groups(!tables_.groups)}};
     for (VertexId v; v < unit_.variables.size(); ++v) {
       selection.columns.push_back(

@@ -282,6 +282,10 @@ bool Template::uses_ties() const {
       terms, [](const Term& term) { return term.others && term.others->relation == 0; });
 }
 
+bool Template::gives_every_value() const {
+  return std::ranges::none_of(terms, [](const Term& term) { return term.values.empty(); });
+}
+
 Template parse_template(std::string_view text, std::string_view source) {
   const Progress none;
   TemplateReader reader(StructureScanner(text, source, none));

@@ -60,6 +60,7 @@ struct Template {
   std::vector<std::size_t> stage_of = {};
 
   bool uses_ties() const;
+  bool gives_every_value() const;
   bool is_modelled(VertexId variable) const { return !stages[stage_of[variable]].terms.empty(); }
 };
 

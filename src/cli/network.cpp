@@ -84,8 +84,8 @@ struct NetworkFitArguments {
     arguments.add("--ends COLUMNS", &ends, "The ids in --ties, such as from,to, if it has more");
     arguments.add("--drop-unknown", &drop_unknown, "Drop ties of units that --units lacks");
     arguments.add("--estimator NAME", &estimator, "pseudo (default) or coding");
-    arguments.add("--bootstrap N", &bootstrap, "Intervals from N simulated networks, such as 200");
-    arguments.add("--level P", &level, "Of the intervals (default: 0.95)");
+    arguments.add("--interval [LEVEL]", &interval, "Add bootstrap intervals (default: 0.95)");
+    arguments.add("--bootstrap N", &bootstrap, "Add them from N simulated networks (default: 200)");
     arguments.add("--seed N", &seed, "For all simulation (default: 0)");
   }
 
@@ -99,12 +99,15 @@ struct NetworkFitArguments {
     NetworkOptions chosen{.progress = terminal_progress()};
     if (estimator) chosen.uses_coding = names_coding(*estimator);
     if (bootstrap) chosen.bootstrap = parse_count("--bootstrap", *bootstrap);
-    if (level) chosen.level = parse_number("--level", *level);
+    if (interval) {
+      chosen.level =
+          interval->empty() ? NetworkSummary().level : parse_number("--interval", *interval);
+    }
     if (seed) chosen.seed = parse_count("--seed", *seed);
     return chosen;
   }
 
-  std::optional<std::string> units, ties, groups, id, estimator, bootstrap, level, seed;
+  std::optional<std::string> units, ties, groups, id, estimator, bootstrap, interval, seed;
   std::vector<std::string> ends;
   bool drop_unknown = false;
 };

@@ -25,7 +25,7 @@ DataSource source_or_none(const OptionalSource& bound) {
 UnitNetwork make_network(nb::handle unit, const OptionalSource& units, const OptionalSource& ties,
                          const OptionalSource& groups, nb::handle id, nb::handle ends,
                          bool drops_unknown, nb::handle estimator, nb::handle bootstrap,
-                         nb::handle level, nb::handle seed) {
+                         nb::handle interval, nb::handle seed) {
   const std::string path_or_text = nb::isinstance<nb::str>(unit)
                                        ? std::string(to_text(unit, "template"))
                                        : to_path(unit).string();
@@ -34,8 +34,10 @@ UnitNetwork make_network(nb::handle unit, const OptionalSource& units, const Opt
       drops_unknown};
   if (!ends.is_none()) tables.ends = to_labels(ends, "ends");
   NetworkOptions options{names_coding(to_text(estimator, "estimator")),
-                         to_whole(bootstrap, "bootstrap"), to_number(level, "level"),
+                         to_whole(bootstrap, "bootstrap"),
+                         {},
                          to_whole(seed, "seed")};
+  if (!interval.is_none()) options.level = to_number(interval, "interval");
   return without_gil([&](Progress progress) {
     options.progress = std::move(progress);
     const StructureText text = structure_text(path_or_text);

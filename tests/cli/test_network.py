@@ -48,6 +48,8 @@ def test_bad_tables_name_the_place(hyperdo, files, tables, message):
         (["--outcome", "y=1", "--treat", "a=1", "--share", "70"], "give a probability"),
         (["--outcome", "y=1", "--treat", "a=1", "--named", "bob"], "no unit 'bob'"),
         (["--bootstrap", "100"], "nothing is fitted"),
+        (["--interval"], "nothing is fitted"),
+        (["--interval", "0.99", "--bootstrap", "50"], "at level 0.99 takes from"),
     ],
 )
 def test_bad_questions(hyperdo, files, words, message):

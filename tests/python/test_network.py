@@ -90,3 +90,30 @@ def test_results_display_and_pickle():
     assert len(pickle.loads(pickle.dumps(network.model())).variables) == 400
     with pytest.raises(hd.UnknownKeyError, match="there are named"):
         effects["direct"]
+
+
+def test_a_level_alone_asks_for_intervals():
+    units = hd.network(SMALL, ties=PAIRS).sample()
+    found = hd.network("a -> y", units, interval=0.8).to_dict()
+    assert (found["level"], found["resamples"]) == (0.8, 200)
+    assert all(p["lower"] < p["estimate"] < p["upper"] for p in found["parameters"])
+
+
+@pytest.mark.parametrize("constant", ["a", "y"])
+def test_what_never_varies_has_no_effect_to_report(constant):
+    units = hd.network(SMALL, ties=PAIRS).sample().assign(**{constant: 1})
+    network = hd.network("a -> y", units)
+    assert network.to_dict()["estimator"] == "pseudo"
+    with pytest.raises(hd.NoAnswerError, match=f"'{constant}' is 1 wherever"):
+        network.effects({"y": 1}, treat={"a": 1}, share=0.5)
+
+
+@pytest.mark.parametrize("method", ["exact", "sample"])
+def test_effects_and_rankings_on_the_tied_model(method):
+    network = hd.network(SMALL, ties=[(0, 1), (1, 2), (2, 0), (2, 3)])
+    cases = network.effects({"y": 1}, treat={"a": 1}, named=[2], precision=0.004)["cases"]
+    expected = pytest.approx(cases.estimate, abs=0.03)
+    model, outcome = network.model(), {f"y[{i}]": 1 for i in range(4)}
+    assert model.effect(outcome, "a[2]", method=method).difference == expected
+    ranked = model.rank(outcome, method=method).set_index(["variable", "state"])["expected"]
+    assert ranked["a[2]", "1"] - ranked["a[2]", "0"] == expected

@@ -40,9 +40,10 @@ struct NetworkTables {
 struct NetworkOptions {
   /// Besag's coding uses only units that share no line; the pseudo-likelihood uses all.
   bool uses_coding = false;
-  /// How many networks to simulate from the fit and fit again, for intervals at `level`.
+  /// How many networks to simulate from the fit and fit again, for intervals at `level`. Either
+  /// one asks for intervals, and the other is then 200 or 0.95.
   std::size_t bootstrap = 0;
-  double level = 0.95;
+  std::optional<double> level = {};
   std::uint64_t seed = 0;
   Progress progress = {};
 };
@@ -92,7 +93,7 @@ struct NetworkQuestion {
   DataSource cut = {};
   /// Networks are drawn until twice each probability's Monte Carlo error is within this.
   double precision = 0.001;
-  /// By default, as many as a billion updates allow.
+  /// By default, as many as a fixed amount of work allows.
   std::optional<std::size_t> max_draws = {};
   std::uint64_t seed = 0;
   Progress progress = {};
