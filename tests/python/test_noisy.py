@@ -94,3 +94,23 @@ def test_structures_count_links_and_lose_them_to_an_intervention():
     assert graph.parameters().free == 3 + 4 * 2
     assert graph.intervene(["a"]).noisy == ("y",)
     assert graph.intervene(["y"]).noisy == ()
+
+
+def test_rows_are_drawn_through_many_causes():
+    causes = [f"x{i}" for i in range(60)]
+    links = hd.Noisy({x: {1: 0.3} for x in causes}, off=0)
+    priors = [([], [x], [0.98, 0.02]) for x in causes]
+    model = hd.Model({name: [0, 1] for name in [*causes, "y"]}, [*priors, (causes, ["y"], links)])
+    are_on = model.sample(20_000, causes, given={"y": 1}) == "1"
+    assert are_on.any(axis=1).all()
+    expected = 0.02 * (1 - 0.7 * 0.994**59) / (1 - 0.994**60)
+    assert are_on.mean(axis=None) == pytest.approx(expected, abs=0.001)
+
+
+def test_a_hidden_cause_acts_as_part_of_the_leak():
+    frame = survey(20_000, [0.7, 0.9]).drop(columns="x1")
+    model = hd.fit("x0, x1 -> y; noisy y; hidden x1; x1: 0, 1", frame)
+    for state, share in frame.groupby("x0")["y"].mean().items():
+        assert model.query("y", do={"x0": state})["y"]["1"] == pytest.approx(share, abs=0.003)
+    with pytest.raises(hd.NoAnswerError, match="hidden"):
+        model.query("y", do={"x1": 1})
