@@ -65,8 +65,8 @@ def _draws(
     return (given, do, likelihood, shift, policy), options, memory_limit
 
 
-def _warn_of_gaps(request: _core.RowRequest) -> None:
-    if lines := request.warnings():
+def _warn_of_gaps(native: _core.RowRequest | _core.Feedback) -> None:
+    if lines := native.warnings():
         warnings.warn("\n".join(lines), stacklevel=3)
 
 
@@ -190,4 +190,6 @@ class SamplingMethods:
         """
         conditions, *options = _draws(**keywords)
         arguments: Any = conditions, start, steps, at, runs, *options
-        return Feedback(_core.feedback(self._native, member, *arguments))
+        native = _core.feedback(self._native, member, *arguments)
+        _warn_of_gaps(native)
+        return Feedback(native)

@@ -46,10 +46,13 @@ void feedback(Arguments& arguments) {
   if (at) options.at = parse_count("--at", *at);
   if (runs) options.runs = parse_count("--runs", *runs);
 
+  const Engine engine(model);
   const Feedback process =
-      hyperdo::feedback(Engine(model), request.targets[0], request.conditions, options);
+      hyperdo::feedback(engine, request.targets[0], request.conditions, options);
   if (plot) save_svg(to_svg(model, process), *plot);
   print(arguments.wants_json() ? to_json(model, process) : to_text(model, process));
+  for (const std::string& notice : notices(engine, process, request.options))
+    report("note", notice);
 }
 
 }  // namespace hyperdo::cli

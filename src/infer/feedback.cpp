@@ -48,6 +48,21 @@ void check_feedback_conditions(const Model& model, ComponentId component,
   }
 }
 
+/// Fits that agree on every equilibrium can differ in the responses to what is hidden.
+void require_observed_responses(const Model& model, ComponentId component) {
+  const FitRecord* record = model.fit_record();
+  if (record == nullptr) return;
+  const std::vector<VertexId> parents = model.graph().parents(component);
+  for (const VertexId hidden : record->hidden) {
+    if (model.graph().component_of(hidden) != component && std::ranges::count(parents, hidden) == 0)
+      continue;
+    throw NoAnswerError(fmt::format(
+        "the members respond to '{}', which was hidden in the fit, so the data do not determine "
+        "their trajectories. Measure it, or use query for the equilibrium",
+        model.name(hidden)));
+  }
+}
+
 void check_feedback_options(const Model& model, ComponentId component, const Feedback& shape,
                             const FeedbackOptions& options) {
   if (shape.members.size() < 2) {
@@ -92,15 +107,16 @@ void check_feedback_options(const Model& model, ComponentId component, const Fee
 Equilibrium equilibrium_of(const Engine& engine, std::span<const VertexId> members,
                            const Conditions& conditions, const SampleOptions& options) {
   try {
-    return {engine.marginals(members, conditions, options.query).probabilities};
+    return {conditions, engine.marginals(members, conditions, options.query).probabilities};
   } catch (const LimitError&) {
     try {
-      return {sampled_marginals(engine.model(), members, conditions, options).answer.probabilities,
+      return {conditions,
+              sampled_marginals(engine.model(), members, conditions, options).answer.probabilities,
               fmt::format("sampled, with standard errors up to {}", options.precision)};
     } catch (const NoAnswerError& error) {
-      return {{}, fmt::format("not known, since {}", error.what())};
+      return {conditions, {}, fmt::format("not known, since {}", error.what())};
     } catch (const LimitError& error) {
-      return {{}, fmt::format("not known, since {}", error.what())};
+      return {conditions, {}, fmt::format("not known, since {}", error.what())};
     }
   }
 }
@@ -238,6 +254,7 @@ Feedback feedback(const Engine& engine, VertexId member, const Conditions& condi
                   options.runs};
   result.intervention = describe_intervention(model, conditions);
   check_feedback_options(model, component, result, options);
+  require_observed_responses(model, component);
 
   const Conditions before{.given = conditions.given, .likelihoods = conditions.likelihoods};
   const Conditions after = once_switched(conditions);

@@ -138,6 +138,7 @@ class RowRequest {
 struct BoundFeedback {
   Model model;
   Feedback process;
+  std::vector<std::string> warnings = {};
 };
 
 BoundFeedback run_feedback(const BoundModel& bound, nb::handle member,
@@ -157,7 +158,9 @@ BoundFeedback run_feedback(const BoundModel& bound, nb::handle member,
   options.sampling.query.memory_limit = to_memory_limit(memory_limit);
   return without_gil([&](const Progress& progress) {
     options.sampling.query.progress = progress;
-    return BoundFeedback{model, feedback(engine, variable, conditions, options)};
+    BoundFeedback found{model, feedback(engine, variable, conditions, options)};
+    found.warnings = notices(engine, found.process, options.sampling.query);
+    return found;
   });
 }
 
@@ -193,6 +196,7 @@ void bind_sampling(nb::module_& module) {
              return hyperdo::to_text(self.model, self.process, rows);
            })
       .def("json", [](const Self& self) { return to_json(self.model, self.process); })
+      .def("warnings", [](const Self& self) { return self.warnings; })
       .def("svg", [](const Self& self) { return to_svg(self.model, self.process); });
   module.def("feedback", run_feedback, arg(), kAny, arg(), kAny, kAny, kAny, kAny, arg(), kAny);
 }

@@ -9,6 +9,7 @@
 
 #include "view/grid.hpp"
 #include "view/json.hpp"
+#include "view/support.hpp"
 #include "view/svg_text.hpp"
 #include "view/words.hpp"
 
@@ -244,6 +245,19 @@ std::string to_svg(const Model& model, const Feedback& process) {
       R"(font-family="Helvetica, Arial, sans-serif" font-size="13">)"
       "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{1}</svg>\n",
       width, body);
+}
+
+std::vector<std::string> notices(const Engine& engine, const Feedback& process,
+                                 const QueryOptions& options) {
+  std::vector<std::string> lines;
+  for (const Equilibrium* equilibrium : {&process.before, &process.after}) {
+    if (equilibrium == &process.after && process.at == 0) break;
+    for (const std::string& line : view::support_notes(
+             {named_gaps(engine, process.members, equilibrium->conditions, {}, options)})) {
+      if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    }
+  }
+  return lines;
 }
 
 }  // namespace hyperdo

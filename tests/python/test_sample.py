@@ -104,3 +104,19 @@ def test_sampling_refuses_what_the_data_do_not_identify():
         model.sample(5, "y", do={"t": 1})
     with pytest.raises(hd.NoAnswerError, match="hedge"):
         model.query("y", do={"t": 1}, method="sample")
+
+
+def test_a_candidate_that_cannot_matter_changes_nothing(confounded):
+    rows = confounded.rank({"X": 1}, method="sample").set_index("variable")
+    assert (rows.loc["Y", ["change", "standard_error"]] == 0).all(axis=None)
+    assert rows["standard_error"].max() > 0
+
+
+def test_feedback_says_what_the_data_leave_open():
+    table = pd.DataFrame({"u": [0, 0, 0, 0, 1, 1], "x": [0, 0, 1, 1, 1, 1], "y": [0, 1] * 3})
+    structure = "u -> x; u -> y; x -- y"
+    with pytest.warns(UserWarning, match="u=1, x=0"):
+        hd.fit(structure, table).feedback("y", do={"x": 0}, runs=16)
+    hidden = hd.fit(f"{structure}; hidden u; u: a, b", table[["x", "y"]])
+    with pytest.raises(hd.NoAnswerError, match="'u', which was hidden"):
+        hidden.feedback("y")

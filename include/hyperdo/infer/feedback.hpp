@@ -23,6 +23,7 @@ struct FeedbackOptions {
 
 /// The members' marginals by equation 7, laid out like a row of `Feedback::shares`.
 struct Equilibrium {
+  Conditions conditions = {};
   /// Empty if they are out of reach.
   std::vector<double> probabilities = {};
   /// Says so if they are sampled or out of reach.
@@ -55,7 +56,8 @@ struct Feedback {
 /// holds too; if it reaches above the component, the parents are drawn again.
 ///
 /// Throws as `sample` does, and InputError for a member without neighbours, a policy on a member,
-/// or evidence that is not above the component.
+/// or evidence that is not above the component. Throws NoAnswerError if the fit hid a member or a
+/// parent.
 Feedback feedback(const Engine& engine, VertexId member, const Conditions& conditions = {},
                   const FeedbackOptions& options = {});
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "hyperdo/infer/feedback.hpp"
 #include "hyperdo/view/text.hpp"
@@ -16,5 +17,9 @@ std::string to_text(const Model& model, const Feedback& process, std::size_t max
 std::string to_json(const Model& model, const Feedback& process);
 /// A line for each share, over a dashed one at each equilibrium.
 std::string to_svg(const Model& model, const Feedback& process);
+
+/// Where a fitted model's equilibria rest on no data.
+std::vector<std::string> notices(const Engine& engine, const Feedback& process,
+                                 const QueryOptions& options = {});
 
 }  // namespace hyperdo
