@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "hyperdo/core/parallel.hpp"
 #include "learn/noisy_likelihood.hpp"
+#include "learn/pseudo_likelihood.hpp"
 
 namespace hyperdo {
 namespace {
@@ -89,93 +89,6 @@ Objective exact_objective(const FittedComponent& component, const Statistics& st
   return {evaluate, expected.cycles()};
 }
 
-/// Besag's product of each member's conditional given all the rest, which needs no normaliser.
-class PseudoLikelihood {
- public:
-  PseudoLikelihood(const FittedComponent& component, const Statistics& statistics)
-      : component_(component), statistics_(statistics), uses_(component.sizes.size()) {
-    for (std::size_t edge = 0; edge < component.scopes.size(); ++edge) {
-      for (std::size_t axis = 0; axis < component.scopes[edge].size(); ++axis) {
-        const std::size_t variable = component.scopes[edge][axis];
-        uses_[variable].push_back({edge, component.strides[edge][axis]});
-        row_cycles_ += 4 + 4 * static_cast<double>(component.sizes[variable]);
-      }
-    }
-  }
-
-  double cycles() const { return row_cycles_ * static_cast<double>(statistics_.rows.size); }
-
-  /// The parts depend only on the rows, so the sum is the same on any threads.
-  double operator()(const Tables& logs, Tables& residuals) const {
-    const std::size_t rows = statistics_.rows.size;
-    const std::size_t parts = std::clamp<std::size_t>(rows / 128, 1, 8);
-    std::vector<Tables> part_residuals(parts, component_.filled(0));
-    std::vector<double> totals(parts);
-    parallel_for(parts, [&](std::size_t first, std::size_t last) {
-      for (std::size_t part = first; part < last; ++part) {
-        totals[part] =
-            add_rows(rows * part / parts, rows * (part + 1) / parts, logs, part_residuals[part]);
-      }
-    });
-    residuals = std::move(part_residuals[0]);
-    for (const Tables& part : std::span(part_residuals).subspan(1)) {
-      for (std::size_t i = 0; i < part.size(); ++i) {
-        std::ranges::transform(residuals[i], part[i], residuals[i].begin(), std::plus());
-      }
-    }
-    return std::accumulate(totals.begin(), totals.end(), 0.0);
-  }
-
- private:
-  struct Use {
-    std::size_t edge;
-    std::size_t stride;
-  };
-
-  double add_rows(std::size_t first, std::size_t last, const Tables& logs,
-                  Tables& residuals) const {
-    const Rows& rows = statistics_.rows;
-    std::vector<std::size_t> cells(logs.size());
-    std::vector<double> line;
-    double total = 0;
-    for (std::size_t row = first; row < last; ++row) {
-      for (std::size_t edge = 0; edge < cells.size(); ++edge)
-        cells[edge] = component_.cell(edge, rows, row);
-      for (std::size_t v = component_.first_member; v < uses_.size(); ++v) {
-        if (!component_.responds[statistics_.regimes[row]][v]) continue;
-        const std::size_t seen = rows.columns[v][row];
-        line.assign(component_.sizes[v], 0);
-        for (const auto& [edge, stride] : uses_[v]) {
-          const double* entries = logs[edge].data() + cells[edge] - seen * stride;
-          for (std::size_t s = 0; s < line.size(); ++s) line[s] += entries[s * stride];
-        }
-        total += rows.weights[row] * to_residuals(line, seen, rows.weights[row]);
-        for (const auto& [edge, stride] : uses_[v]) {
-          double* entries = residuals[edge].data() + cells[edge] - seen * stride;
-          for (std::size_t s = 0; s < line.size(); ++s) entries[s * stride] += line[s];
-        }
-      }
-    }
-    return total;
-  }
-
-  /// Replaces log weights by observed less expected counts, and returns the log probability.
-  static double to_residuals(std::vector<double>& line, std::size_t seen, double weight) {
-    const double peak = std::ranges::max(line);
-    const double log_seen = line[seen] - peak;
-    double normaliser = 0;
-    for (double& entry : line) normaliser += entry = std::exp(entry - peak);
-    for (double& entry : line) entry *= -weight / normaliser;
-    line[seen] += weight;
-    return log_seen - std::log(normaliser);
-  }
-
-  const FittedComponent& component_;
-  const Statistics& statistics_;
-  std::vector<std::vector<Use>> uses_;
-  double row_cycles_ = 0;
-};
-
 }  // namespace
 
 Statistics::Statistics(const FittedComponent& component) : margins(component.filled(0)) {
@@ -228,8 +141,7 @@ Objective objective_of(const FittedComponent& component, const Statistics& stati
   if (component.method == FitMethod::kClosedForm) return table_objective(component, statistics);
   if (component.method == FitMethod::kLikelihood)
     return exact_objective(component, statistics, progress);
-  const PseudoLikelihood pseudo(component, statistics);
-  return {pseudo, pseudo.cycles()};
+  return pseudo_likelihood(component, statistics);
 }
 
 double exponentiate(const Tables& logs, Tables& tables) {

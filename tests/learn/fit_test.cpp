@@ -351,6 +351,43 @@ Dataset ring_rows(std::size_t size, std::size_t rows) {
   return data;
 }
 
+/// Of binary rows, from the definition.
+double plain_pseudo_likelihood(const Model& model, const Tables& tables, const Rows& rows) {
+  double total = 0;
+  for (std::size_t row = 0; row < rows.size; ++row) {
+    for (VertexId v; v < model.variable_count(); ++v) {
+      double odds_of_other = 1;
+      for (const HyperedgeId edge : model.graph().incoming(v)) {
+        std::size_t seen = 0;
+        std::size_t other = 0;
+        for (const VertexId u : model.graph().scope(edge)) {
+          seen = 2 * seen + rows.columns[u][row];
+          other = 2 * other + (rows.columns[u][row] ^ (u == v ? 1U : 0U));
+        }
+        odds_of_other *= tables[edge][other] / tables[edge][seen];
+      }
+      total -= std::log1p(odds_of_other);
+    }
+  }
+  return total;
+}
+
+TEST(Fit, MaximisesThePseudoLikelihoodOverSmallAndLargeNeighbourhoods) {
+  std::string text;
+  for (int v = 0; v < 11; ++v) text += fmt::format("=> x{}, x{};", v, v + 1);
+  for (int v = 2; v < 12; ++v) text += fmt::format("=> x0, x{};", v);
+  const Dataset data = ring_rows(12, 600);
+  const Model model = fitted(text, data, {.prior = 0, .estimator = Estimator::kPseudo});
+  Tables best;
+  for (const Potential& potential : potentials_of(model)) best.push_back(potential.table);
+  const double peak = plain_pseudo_likelihood(model, best, data.rows);
+  for (std::size_t edge = 0; edge < best.size(); ++edge) {
+    Tables moved = best;
+    moved[edge][edge % 4] *= edge % 3 == 0 ? 1.002 : 0.998;
+    EXPECT_LT(plain_pseudo_likelihood(model, moved, data.rows), peak) << edge;
+  }
+}
+
 TEST(Fit, ALargeComponentIsExactIfSparseAndPseudoIfDense) {
   std::string sparse;
   std::string dense = "=> x0";
