@@ -85,8 +85,8 @@ Sampler checked_sampler(const Model& model, std::span<const VertexId> targets, b
 }  // namespace
 
 void SampledRows::copy_column(std::size_t variable, std::int8_t* codes) const {
-  std::ranges::transform(column(variable), codes,
-                         [](std::uint16_t state) { return static_cast<std::int8_t>(state); });
+  // GCC 12 vectorises this loop, and not the same thing through std::ranges.
+  for (const std::uint16_t state : column(variable)) *codes++ = static_cast<std::int8_t>(state);
 }
 
 void SampledRows::copy_column(std::size_t variable, std::int32_t* codes) const {

@@ -1,7 +1,6 @@
 #include "table/draws.hpp"
 
-// Vectors of unknown size cannot be held in arrays.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "table/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "table/draws.cpp"
 #include <hwy/foreach_target.h>  // Includes this file once for each instruction set.
