@@ -111,8 +111,11 @@ EffectReport report_effect(const Study& study, const Experiment& experiment,
   fitting.progress = options.query.progress;
   fitting.bootstrap = start_report(study.labels, experiment, options, fitting.bootstrap).resamples;
   const DataSource source = source_of(study.counts);
+  std::span<const Edge> undecided;
   const auto fit_and_report = [&](const Structure& structure) {
-    return report_effect(Engine(fit(structure, source, fitting)), experiment, options);
+    const Engine fitted(fit(structure, source, fitting));
+    require_no_treated_copy(fitted.model(), undecided, experiment);
+    return report_effect(fitted, experiment, options);
   };
   if (const auto* pattern = std::get_if<Pattern>(&study.graph)) {
     require_exact_for_pattern(options);
@@ -121,10 +124,12 @@ EffectReport report_effect(const Study& study, const Experiment& experiment,
       throw InputError(
           "with a largest order, a pattern's DAGs do not fit equally well; leave it out");
     }
+    undecided = pattern->undirected();
     return report_on_pattern(*pattern, study.labels, experiment, fitting.progress, fit_and_report);
   }
   if (const auto* member = std::get_if<ClassMember>(&study.graph)) {
     require_exact_for_pattern(options);
+    undecided = member->undecided;
     return report_on_lines(*member, study.labels, experiment, fitting.progress, fit_and_report);
   }
   const auto& structure = std::get<Structure>(study.graph);

@@ -12,6 +12,7 @@
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
+#include "model/copied_columns.hpp"
 
 namespace hyperdo {
 namespace {
@@ -188,6 +189,12 @@ void require_exact_for_pattern(const EffectOptions& options) {
       "sampling cannot tell whether a pattern's DAGs agree; give one DAG, or use the exact method");
 }
 
+void require_no_treated_copy(const Model& fitted, std::span<const Edge> undecided,
+                             const Experiment& experiment) {
+  refuse_copy(fitted, deciding_copy(fitted, undecided, variables_asked_about(experiment),
+                                    treated_variables(experiment)));
+}
+
 EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
                                const Experiment& experiment, const Progress& progress,
                                const std::function<EffectReport(const Structure& dag)>& report_on) {
@@ -264,8 +271,9 @@ EffectReport report_effect(const Engine& engine, const Pattern& pattern,
           "the model or a resample, so it is not determined; a fit with a prior avoids that");
     }
   };
-  return report_on_pattern(renumbered_for(model, pattern), model, experiment,
-                           options.query.progress, report_on);
+  const Pattern renumbered = renumbered_for(model, pattern);
+  require_no_treated_copy(model, renumbered.undirected(), experiment);
+  return report_on_pattern(renumbered, model, experiment, options.query.progress, report_on);
 }
 
 Pattern required_cpdag(const Structure& structure, const Progress& progress) {

@@ -37,6 +37,11 @@ EffectReport report_on_lines(const ClassMember& member, const Model& labels,
                              const Experiment& experiment, const Progress& progress,
                              const std::function<EffectReport(const Structure&)>& report_on);
 
+/// Throws NoAnswerError if an undecided edge joins a treated variable to its copy in the data of
+/// the fit, and either may affect the outcome.
+void require_no_treated_copy(const Model& fitted, std::span<const Edge> undecided,
+                             const Experiment& experiment);
+
 /// Adds the gaps that are not there yet.
 void merge_gaps(Gaps& gaps, const Gaps& more);
 

@@ -12,6 +12,7 @@
 #include "hyperdo/graph/class_member.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "model/copied_columns.hpp"
 
 namespace hyperdo {
 namespace {
@@ -196,6 +197,31 @@ class EffectJudge {
   std::vector<DataRegime> sources_;
 };
 
+/// What a question reads, and what it changes.
+struct Reach {
+  Reach(const FitRecord& record, const EffectQuestion& question)
+      : asked(question.targets), shifted(record.set_since) {
+    asked.insert(asked.end(), question.given.begin(), question.given.end());
+    asked.insert(asked.end(), question.weighted.begin(), question.weighted.end());
+    for (const Setting& setting : question.intervention) cut.push_back(setting.variable);
+    for (const auto& [tail, head] : question.policy) {
+      cut.insert(cut.end(), head.begin(), head.end());
+      asked.insert(asked.end(), tail.begin(), tail.end());
+    }
+    for (const Shift& shift : question.shifts) shifted.push_back(shift.setting.variable);
+  }
+
+  std::optional<Edge> copy_in(const Model& model) const {
+    std::vector<VertexId> treated = cut;
+    treated.insert(treated.end(), shifted.begin(), shifted.end());
+    return deciding_copy(model, model.fit_record()->undecided, asked, treated);
+  }
+
+  std::vector<VertexId> asked;
+  std::vector<VertexId> cut;
+  std::vector<VertexId> shifted;
+};
+
 std::optional<std::string> why_undecided(const Model& model, const EffectQuestion& question) {
   const std::optional<Edge> edge = deciding_edge(model, question);
   if (!edge) return std::nullopt;
@@ -208,6 +234,7 @@ std::optional<std::string> why_undecided(const Model& model, const EffectQuestio
 void require_decided(const Model& model, const EffectQuestion& question, bool is_joint) {
   const std::optional<std::string> reason = why_undecided(model, question);
   if (!reason) return;
+  refuse_copy(model, Reach(*model.fit_record(), question).copy_in(model));
   std::vector<VertexId> allowed = is_joint ? std::vector<VertexId>() : question.targets;
   EffectQuestion one = question;
   std::erase_if(allowed, [&](VertexId target) {
@@ -234,19 +261,10 @@ bool has_open_effects(const Model& model) {
 std::optional<Edge> deciding_edge(const Model& model, const EffectQuestion& question) {
   const FitRecord* record = model.fit_record();
   if (record == nullptr || record->undecided.empty()) return std::nullopt;
-  std::vector<VertexId> asked = question.targets;
-  if (asked.empty()) return std::nullopt;
-  asked.insert(asked.end(), question.given.begin(), question.given.end());
-  asked.insert(asked.end(), question.weighted.begin(), question.weighted.end());
-  std::vector<VertexId> cut;
-  for (const Setting& setting : question.intervention) cut.push_back(setting.variable);
-  for (const auto& [tail, head] : question.policy) {
-    cut.insert(cut.end(), head.begin(), head.end());
-    asked.insert(asked.end(), tail.begin(), tail.end());
-  }
-  std::vector<VertexId> shifted = record->set_since;
-  for (const Shift& shift : question.shifts) shifted.push_back(shift.setting.variable);
-  return deciding_edge(model.graph(), record->undecided, asked, cut, shifted);
+  if (question.targets.empty()) return std::nullopt;
+  const Reach reach(*record, question);
+  if (const auto copy = reach.copy_in(model)) return copy;
+  return deciding_edge(model.graph(), record->undecided, reach.asked, reach.cut, reach.shifted);
 }
 
 bool is_fitted_with_hidden(const Model& model) {

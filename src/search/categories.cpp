@@ -165,9 +165,9 @@ Sample read_categories(const DataSource& source, Problem& problem,
     if (states[v].empty()) require_variable(names[v], table.states[v], sample.rows, options);
   }
   // A structure to refine may give a copy edges that its original cannot take over.
-  if (!problem.refine) {
-    note_copies(attach_copies(table.rows, problem.regimes, problem.knowledge), names, sample.notes);
-  }
+  if (!problem.refine)
+    problem.copies = attach_copies(table.rows, problem.regimes, problem.knowledge);
+  note_copies(problem.copies, names, sample.notes);
   if (has_missing_cells(table.rows)) {
     sample.notes.emplace_back(
         "Some cells are missing. Their rows still count, which assumes that the gaps are random");

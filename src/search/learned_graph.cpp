@@ -8,7 +8,12 @@ namespace hyperdo {
 StructureOrPattern graph_of(const Learned& learned, const Progress& progress) {
   const bool has_states =
       std::ranges::any_of(learned.states, [](const auto& states) { return !states.empty(); });
-  if (!learned.structure && !has_states) return learned.pattern;
+  // Readers close a pattern under Meek's rules, which would direct the edge to a column's copy.
+  if (!learned.structure && !has_states &&
+      apply_meek_rules(learned.pattern, progress).arrows().size() ==
+          learned.pattern.arrows().size()) {
+    return learned.pattern;
+  }
   Statements said =
       (learned.structure ? *learned.structure : dag_extension(learned.pattern, progress))
           .statements();

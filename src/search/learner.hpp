@@ -25,6 +25,8 @@ struct Problem {
   std::vector<std::vector<VertexId>> blocks = {};
   /// `LearnOptions::refine`, on `names`.
   std::optional<Structure> refine = {};
+  /// What `attach_copies` returned.
+  std::vector<Edge> copies = {};
 };
 
 struct Finding {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "graph/complexes.hpp"
 #include "search/reconciler.hpp"
@@ -34,7 +33,7 @@ std::vector<std::string> notes_on(const Skeleton& skeleton, const Problem& probl
   std::vector<Edge> cut_short;
   for (const auto [a, b] : skeleton.edges()) {
     if (problem.knowledge.requires_adjacency(a, b)) continue;
-    if (std::isinf(skeleton.association(a, b))) untested.push_back({a, b});
+    if (skeleton.is_untested(a, b)) untested.push_back({a, b});
     if (skeleton.was_cut_short(a, b)) cut_short.push_back({a, b});
   }
   Vertices functions;
@@ -48,19 +47,20 @@ std::vector<std::string> notes_on(const Skeleton& skeleton, const Problem& probl
   };
   std::vector<std::string> notes;
   if (!untested.empty()) {
-    notes.push_back(fmt::format(
-        "too few rows show both ends varying to test {}; an edge that cannot be tested stays",
-        first_of(untested)));
+    notes.push_back(
+        fmt::format("Too few rows show both ends varying to test {}, alone or given a neighbour. "
+                    "Such an edge stays, so it may be false; a search by score needs fewer rows",
+                    first_of(untested)));
   }
   if (!cut_short.empty()) {
     notes.push_back(
-        fmt::format("only the likeliest {} sets of each size were tried against {}; limit the size "
+        fmt::format("Only the likeliest {} sets of each size were tried against {}; limit the size "
                     "of the sets to try them all",
                     kMostSetsTried, first_of(cut_short)));
   }
   if (!functions.empty()) {
     notes.push_back(
-        fmt::format("some variables are functions of a neighbour ({}), so an edge that either "
+        fmt::format("Some variables are functions of a neighbour ({}), so an edge that either "
                     "could have goes to the neighbour",
                     listed(problem.names, functions)));
   }

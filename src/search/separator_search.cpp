@@ -75,6 +75,7 @@ SeparatorSearch::Outcome SeparatorSearch::search(const Pair& pair, std::span<con
       std::ranges::transform(chosen, given.begin(), [&](std::size_t k) { return pools[i][k]; });
       if (std::ranges::any_of(pools.first(i), holds_given)) continue;
       heartbeat("", 0);
+      outcome.had_sets = true;
       const std::optional<double> found = log_p(pair, given);
       if (!found) continue;
       outcome.was_informative = true;

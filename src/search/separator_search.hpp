@@ -47,6 +47,7 @@ class SeparatorSearch {
 
   struct Outcome {
     std::optional<Separator> separator = {};
+    bool had_sets = false;
     /// If not, no larger set could be tested either.
     bool was_informative = false;
     bool was_cut_short = false;

@@ -178,6 +178,8 @@ std::vector<Edge> Skeleton::thin(const std::vector<Edge>& open, std::size_t size
     } else if (outcomes[i].was_informative) {
       left.push_back(open[i]);
       if (outcomes[i].was_cut_short) cut_short_.insert(place(open[i].first, open[i].second));
+    } else if (size == 1 && most == SIZE_MAX && outcomes[i].had_sets) {
+      never_conditioned_.insert(place(open[i].first, open[i].second));
     }
   }
   drop_separated();
@@ -238,6 +240,10 @@ Vertices Skeleton::influences(VertexId vertex) const {
   Vertices result = neighbours_[vertex];
   std::erase_if(result, [&](VertexId v) { return !search_.problem().knowledge.allows(v, vertex); });
   return result;
+}
+
+bool Skeleton::is_untested(VertexId a, VertexId b) const {
+  return std::isinf(association(a, b)) || never_conditioned_.contains(place(a, b));
 }
 
 bool Skeleton::adjacent(VertexId a, VertexId b) const {

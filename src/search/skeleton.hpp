@@ -31,6 +31,8 @@ class Skeleton {
 
   /// Whether `kMostSetsTried` left some sets untried.
   bool was_cut_short(VertexId a, VertexId b) const { return cut_short_.contains(place(a, b)); }
+  /// Whether the rows allowed no test of the pair alone, or none given a single neighbour.
+  bool is_untested(VertexId a, VertexId b) const;
   /// The pairs (y, x) that were left out for the sake of some z.
   const std::vector<Edge>& redundant() const { return redundant_; }
 
@@ -79,6 +81,7 @@ class Skeleton {
   std::vector<Vertices> arguments_;
   std::vector<Edge> redundant_;
   std::unordered_set<std::size_t> cut_short_;
+  std::unordered_set<std::size_t> never_conditioned_;
   std::vector<float> associations_;
   std::vector<char> is_associated_;
   /// Those that are not empty.

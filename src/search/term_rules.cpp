@@ -17,8 +17,15 @@ constexpr double kDefaultGamma = 0.5;
 
 double parameter_price(double rows) { return std::log(std::max(rows, 2.0)) / 2; }
 
-/// Variables share a block if the knowledge lets lines connect them.
-Hypergraph known_order(const Problem& problem) {
+std::size_t count_seen(const std::vector<Code>& codes, std::size_t states) {
+  std::vector<char> is_seen(states + 1);
+  for (const Code code : codes) is_seen[std::min<std::size_t>(code, states)] = 1;
+  return std::count(is_seen.begin(), is_seen.end() - 1, 1);
+}
+
+}  // namespace
+
+std::optional<Hypergraph> known_blocks(const Problem& problem) {
   const Knowledge& knowledge = problem.knowledge;
   const std::size_t count = problem.names.size();
   Statements said{problem.names};
@@ -41,21 +48,10 @@ Hypergraph known_order(const Problem& problem) {
   }
   try {
     return Structure(std::move(said)).outline();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format(
-        "a hypergraph's arrows run between tiers or blocks, so list every variable in those, with "
-        "the ends of each known arrow apart. With a line where no order is known, {}",
-        error.what()));
+  } catch (const InputError&) {
+    return std::nullopt;  // An arrow lies on a cycle.
   }
 }
-
-std::size_t count_seen(const std::vector<Code>& codes, std::size_t states) {
-  std::vector<char> is_seen(states + 1);
-  for (const Code code : codes) is_seen[std::min<std::size_t>(code, states)] = 1;
-  return std::count(is_seen.begin(), is_seen.end() - 1, 1);
-}
-
-}  // namespace
 
 TermSet maximal_terms(const TermSet& terms) {
   TermSet maximal = terms;
@@ -67,7 +63,7 @@ TermSet maximal_terms(const TermSet& terms) {
 
 TermRules::TermRules(const Rows& rows, const Problem& problem, const LearnOptions& options)
     : problem_(problem),
-      order_(problem.refine ? problem.refine->outline() : known_order(problem)),
+      order_(problem.refine ? problem.refine->outline() : known_blocks(problem).value()),
       max_order_(options.max_order.value_or(problem.names.size())),
       gamma_(options.gamma.value_or(kDefaultGamma)),
       states_(rows.state_counts) {

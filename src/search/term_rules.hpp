@@ -15,14 +15,18 @@ using Term = sets::Set;
 /// With each term it has the subsets that meet that term's head, but for single variables.
 using TermSet = std::set<Term>;
 
+/// A graph whose components are the blocks: variables share one if the knowledge lets lines connect
+/// them. Nothing if it also gives an arrow within a block.
+std::optional<Hypergraph> known_blocks(const Problem& problem);
+
 /// The terms that no other contains.
 TermSet maximal_terms(const TermSet& terms);
 
 /// Which terms a hypergraph may have, and what the extended BIC (Chen and Chen 2008) charges.
 class TermRules {
  public:
-  /// `problem` must outlive it. Throws InputError if the knowledge gives an arrow between variables
-  /// that it also leaves in one block, or requires an edge that the structure to refine lacks.
+  /// `problem` must outlive it, and have known blocks or a structure to refine. Throws InputError
+  /// if it requires an edge that the structure to refine lacks.
   TermRules(const Rows& rows, const Problem& problem, const LearnOptions& options);
 
   Hyperedge hyperedge(const Term& term) const;

@@ -104,6 +104,54 @@ def test_identical_and_constant_columns(path, kind):
         hd.set_threads(0)
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"method": "pc"}, {"kind": "chain"}, {"kind": "hypergraph"}]
+)
+def test_neither_of_two_copies_is_given_the_effect(garden, options):
+    table = garden.assign(wet2=garden["wet"])
+    found = hd.learn(table, **options)
+    assert ("wet", "wet2") in found.undirected
+    model = hd.fit(found, table)
+    for cause in ["wet", "wet2"]:
+        with pytest.raises(hd.NoAnswerError, match="copy each other"):
+            model.query(["slippery"], do={cause: "yes"})
+        with pytest.raises(hd.NoAnswerError, match="copy each other"):
+            model.effect({"slippery": "yes"}, cause)
+        with pytest.raises(hd.NoAnswerError, match="undetermined"):
+            hd.effect(found, table, {"slippery": "yes"}, cause, bootstrap=0)
+    assert model.query(["wet2"], given={"wet": "no"})["wet2"]["no"] > 0.99
+    assert hd.effect(found, table, {"wet2": "yes"}, "rain", bootstrap=0).range[1].difference > 0.4
+
+
+def test_two_rows_tell_a_column_from_its_copy(path):
+    table = path.assign(Z=path["B"])
+    table.loc[[path["B"].idxmin(), path["B"].idxmax()], "Z"] = [1, 0]  # The totals stay equal.
+    assert not hd.effect(
+        "pdag { A -- B -- C; B -- Z }", table, {"C": 1}, "Z", bootstrap=0
+    ).determined
+
+
+@pytest.mark.parametrize(
+    "known",
+    [{"require": "season -> rain"}, {"forbid": "rain -> season"}, {"tiers": "season; rain"}],
+)
+def test_a_hypergraph_takes_an_order_with_gaps(garden, known):
+    found = hd.learn(garden, "hypergraph", **known)
+    assert ("season", "rain") in found.arrows
+    assert (("rain", "sprinkler"), ("wet",)) in found.hyperedges
+    assert (found.undirected, found.lines) == ([("season", "sprinkler"), ("slippery", "wet")], [])
+    assert "refine a chain graph" in found.notes[0]
+
+
+@pytest.mark.parametrize("options", [{"method": "pc"}, {"kind": "chain"}])
+def test_edges_that_too_few_rows_leave_are_named(options):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame((rng.integers(0, 5, (200, 1)) + rng.integers(0, 2, (200, 3))) % 5)
+    found = hd.learn(table, **options)
+    assert len(found.undirected) == 3
+    assert "given a neighbour" in found.notes[0]
+
+
 def test_stability_tells_a_strong_edge_from_a_weak_one():
     counts = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}
     shares = [

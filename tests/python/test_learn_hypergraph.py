@@ -39,11 +39,10 @@ def test_tiers_give_tails_but_leave_their_own_edges_undecided(counts):
     assert list(found.hyperedge_stability.stability[:2]) == [1, 1]
 
 
-def test_a_known_arrow_needs_tiers(counts):
-    with pytest.raises(hd.InputError, match="list every variable"):
-        hd.learn(counts, "hypergraph", weight="n", require="a -> d")
+def test_a_known_arrow_within_full_tiers(counts):
     found = hd.learn(counts, "hypergraph", weight="n", require="a -> d", tiers="a; b, c, d")
     assert ("a", "d") in found.arrows
+    assert found.notes == []
 
 
 def test_a_copy_keeps_the_edges_of_a_structure_to_refine(counts):

@@ -142,14 +142,12 @@ TEST(BestHypergraph, DirectsHyperedgesByTiersOrByAStructureToRefine) {
               test::fails_with<InputError>("'b' and 'c'", "structure to refine"));
 }
 
-TEST(BestHypergraph, ObeysKnownEdgesAndRefusesAnOrderWithGaps) {
+TEST(BestHypergraph, ObeysKnownEdges) {
   test::Generator random(4);
   const Rows rows = ParityModel{5, 2, {{0, 1, 2}, {2, 3}}}.sample(1500, random);
   Problem problem = lettered_problem(5);
   problem.knowledge.require_adjacency(VertexId(3), VertexId(4));
   problem.knowledge.forbid(VertexId(0), VertexId(1));
-  EXPECT_THAT([&] { best_hypergraph(rows, problem, {}); },
-              test::fails_with<InputError>("list every variable", "b -> a"));
   problem.knowledge.forbid(VertexId(1), VertexId(0));
   EXPECT_THAT(spelled_hyperedges(rows, problem), ElementsAre("cd", "de"));
 }
