@@ -134,12 +134,10 @@ def effect(
     """
     from ._cluster import Settings as FitSettings
     from ._cluster import reduced
-    from ._graph import Hypergraph
 
     sampling = sampling_for(method, precision, seed if method == "sample" else None, max_sweeps)
     asked = _Asked(outcome, treatment, **keywords, sampling=sampling)
-    columns = Hypergraph([], structure.vertices) if isinstance(structure, Pattern) else structure
-    with reduced(data, columns, weight, intervened) as (table, counts):
+    with reduced(data, structure, weight, intervened) as (table, counts):
         source = to_source(table, separator=separator, encoding=encoding, missing=missing)
         settings = FitSettings(prior, max_order, counts, intervened, bootstrap=bootstrap, seed=seed)
         options = _core.FitOptions(*settings)

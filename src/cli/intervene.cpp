@@ -122,13 +122,17 @@ void intervene(Arguments& arguments) {
     print(arguments.wants_json() ? to_json(changed) : to_text(changed, max_rows));
     return;
   }
-  const Structure before = model ? structure_of(*model) : read_structure(source);
+  // A model that is written keeps its undecided edges, and a structure would lose them.
+  const bool writes_model = output && model && has_model_extension(*output);
+  const Structure before = !model         ? read_structure(source)
+                           : writes_model ? structure_of(*model)
+                                          : decided_structure(graph_of(*model));
   const Targets targets = parse_targets(before, model, words);
   const InterventionSummary summary{
       before,    targets.vertices,
       procedure, hyperdo::intervene(before, targets.vertices, procedure, progress),
       latex,     progress};
-  if (output && model && has_model_extension(*output)) {
+  if (writes_model) {
     save_intervened(*model, targets, procedure, *output);
   } else if (output) {
     with_clean_stop([&](const Progress& stop) { save_structure(summary.after, *output, stop); });

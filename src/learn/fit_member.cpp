@@ -26,7 +26,7 @@ Model fit(const ClassMember& member, const DataSource& data, const FitOptions& o
       if (is_set(first) == is_set(second)) continue;
       throw InputError(fmt::format(
           "rows that set only one of '{}' and '{}' can tell that edge's direction; direct it, or "
-          "learn the structure with the column of interventions",
+          "learn the structure by a score, with the column of interventions",
           model.name(first), model.name(second)));
     }
   }

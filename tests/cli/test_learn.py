@@ -38,6 +38,7 @@ def test_a_learned_model_sees_but_does_not_guess(hyperdo, tmp_path, pair):
     assert seen["marginals"]["B"]["1"] == pytest.approx(0.8, abs=0.01)
     for cause, outcome in ["AB", "BA"]:
         assert "undetermined" in hyperdo.error(3, "query", model, outcome, "--do", f"{cause}=1")
+        assert "undecided" in hyperdo.error(2, "intervene", model, cause)
     assert hyperdo.text("draw", model, "--dot").count("style=dotted") == 1
 
     for declared in [["--tiers", "A; B"], ["--mutual"]]:

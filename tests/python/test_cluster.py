@@ -86,7 +86,13 @@ def test_a_sum_on_the_cluster_hides_no_bad_weight(client, rows):
 
 
 @pytest.mark.parametrize(
-    "structure", ["a -> b -> c", "a -> b -> c; a <-> c", hd.Pattern([("a", "b"), ("b", "c")])]
+    "structure",
+    [
+        "a -> b -> c",
+        "a -> b -> c; a <-> c",
+        "pdag { a -> b -> c }",
+        hd.Pattern([("a", "b"), ("b", "c")]),
+    ],
 )
 def test_an_effect_from_a_dask_frame(client, rows, structure):
     rows = rows[["a", "b", "c"]].dropna()
