@@ -280,7 +280,7 @@ TEST(Pc, UsesIncompleteRowsAndKeepsAnEdgeThatItCannotTest) {
   for (std::size_t row = 0; row < rows.size; ++row) rows.columns[row % 2 * 2][row] = kMissingCode;
   const Finding found = find_in_categories(rows, open_problem(3), options);
   EXPECT_EQ(edges_of(found), "0-1 0-2 1-2");
-  EXPECT_THAT(found.notes, ElementsAre(HasSubstr("between '0' and '2'")));
+  EXPECT_THAT(found.notes, ElementsAre(HasSubstr("between '0' and '1' and 2 more")));
 }
 
 TEST(Pc, JoinsAFunctionOfAVariableOnlyToWhatItExplains) {
