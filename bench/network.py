@@ -26,7 +26,7 @@ TIES = SHARED / "data/tables/autog_network800_edges.csv"
 
 
 def policy(network: hd.Network, seed: int = 0, precision: float = 0.001) -> hd.NetworkEffects:
-    return network.effects({"y": 1}, treat={"a": 1}, share=0.7, seed=seed, precision=precision)
+    return network.effects({"y": 1}, treatment={"a": 1}, share=0.7, seed=seed, precision=precision)
 
 
 def published() -> None:

@@ -5,7 +5,7 @@ model.query(["BP"], do={"CO": "LOW"}, given={"HR": "HIGH"})["BP"]["LOW"]
 """
 
 from . import _core
-from ._answers import DataGap, Explanation, Interval, Joint, Marginals, RowMarginals, Sampling
+from ._answers import Explanation, Joint, Marginals, RowMarginals
 from ._check import DataReport, IndependenceTest, check
 from ._compare import Difference, Distance, Recovery, compare
 from ._counterfactual import Bounds, Causation, Counterfactual
@@ -27,15 +27,17 @@ from ._graph import Hypergraph, Parameters
 from ._identify import Hedge, Identification, SetCheck, identify
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._learn import Learned, learn
-from ._model import Cost, Model, load
+from ._model import Model, load
 from ._network import Network, NetworkEffects, NetworkEstimate, network
 from ._noisy import Noisy
 from ._pattern import Pattern
 from ._picture import Picture
 from ._progress import set_progress
+from ._query import Cost
 from ._rank import BestSet, Chart
 from ._relations import Uniformity
 from ._sample import Feedback
+from ._support import DataGap, Interval, Sampling
 from ._threads import set_threads, threads
 
 __version__: str = _core.version

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _core
+from ._answer_base import Answer, restore
 from ._errors import InputError, UnknownKeyError
 from ._labels import Distribution, Label
 
@@ -16,162 +17,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
+    from ._answer_base import PlainGaps
+
     Array: TypeAlias = NDArray[np.float64]
-    PlainGaps: TypeAlias = list[tuple[list[str], float, list[tuple[str, str]], int | None]] | None
-
-ROWS_SHOWN = 60
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-
-
-class DataGap(NamedTuple):
-    """Variables whose parents or neighbours can, here, take states for which the fit had no rows.
-
-    `probability` is that of all such states, and `example` is the likeliest. In a batch, `row` is
-    the position of the row of evidence.
-    """
-
-    variables: tuple[str, ...]
-    probability: float
-    example: dict[str, str]
-    row: int | None
-
-
-def gaps_in(document: dict[str, Any]) -> list[DataGap] | None:
-    """From the JSON of a result that is not a batch."""
-    gaps = document.get("data_gaps", [])
-    if gaps is None:
-        return None
-    return [DataGap(tuple(g["variables"]), g["probability"], g["example"], None) for g in gaps]
-
-
-class Interval(NamedTuple):
-    """Percentile bootstrap intervals. Each end is read like the answer: `lower["BP"]["LOW"]`."""
-
-    level: float
-    resamples: int
-    lower: Any
-    upper: Any
-
-
-class Sampling(NamedTuple):
-    """How precise a sampled answer is. The first three are dicts, read like the answer.
-
-    `rows` were drawn. They are exact and independent unless `gibbs_variables` is positive.
-    """
-
-    standard_error: dict[Any, Any]
-    effective_size: dict[Any, Any]
-    r_hat: dict[Any, Any]
-    rows: int
-    gibbs_variables: int
-
-
-def _restore(
-    kind: Any, variables: dict[str, list[str]], numbers: Any, support: Any, *more: Any
-) -> Any:
-    """Unpickles an answer, which carries its targets' states but not the model's tables."""
-    native = getattr(_core, kind.__name__).restore(_core.make_model(variables, ()), *numbers)
-    gaps, interval, sampling = support
-    answer = kind(native, gaps, *more)
-    answer._interval, answer._sampled = interval, sampling
-    return answer
-
-
-class Answer(Mapping[Key, Value]):
-    """What all answers have."""
-
-    __slots__ = ("_gaps", "_interval", "_native", "_sampled")
-    _native: _core.Marginals | _core.Joint | _core.Explanation | _core.RowMarginals
-    # Gaps are looked for only when needed, and until then this is the request.
-    _gaps: _core.Request | PlainGaps
-    # Unset in most answers, which saves each query the time to set it.
-    _interval: Interval | None
-    _sampled: _core.Sampling | None
-
-    @property
-    def data_gaps(self) -> list[DataGap] | None:
-        """Where a fitted model's answer rests on the prior or on extrapolation, not on data.
-
-        None if looking would pass the memory limit.
-        """
-        gaps = self._plain_gaps()
-        if gaps is None:
-            return None
-        return [DataGap(tuple(names), p, dict(example), row) for names, p, example, row in gaps]
-
-    @property
-    def interval(self) -> Interval | None:
-        """The intervals, if the query asked for them."""
-        return getattr(self, "_interval", None)
-
-    @property
-    def sampling(self) -> Sampling | None:
-        """The errors and diagnostics, if the answer was sampled."""
-        native = self._native_sampling()
-        if native is None:
-            return None
-        errors, sizes, r_hats = map(self._shaped, native.measures().values())
-        return Sampling(errors, sizes, r_hats, native.rows, native.gibbs_variables)
-
-    def _native_sampling(self) -> _core.Sampling | None:
-        return getattr(self, "_sampled", None)
-
-    def _shaped(self, numbers: list[float]) -> dict[Any, Any]:
-        """One number for each probability, under the answer's keys."""
-        return dict(zip(self, numbers, strict=True))
-
-    def _with_sampling(self, sampling: _core.Sampling) -> Self:
-        self._sampled = sampling
-        return self
-
-    def _plain_gaps(self, max_rows: int | None = None) -> PlainGaps:
-        gaps = self._gaps
-        if isinstance(gaps, _core.Request):
-            gaps = gaps.gaps(max_rows)
-            if max_rows is None:
-                self._gaps = gaps
-        return gaps
-
-    def _support(self) -> tuple[PlainGaps, Interval | None, _core.Sampling | None]:
-        return self._plain_gaps(), self.interval, self._native_sampling()
-
-    def _with_interval(self, request: Any, level: float) -> Self:
-        level, resamples, *ends = request.intervals(self._native, level)
-        self._interval = Interval(level, resamples, *map(self._at_end, ends))
-        return self
-
-    def _at_end(self, native: Any) -> Any:
-        kind: Any = type(self)
-        return kind(native, [])
-
-    def _number_columns(self) -> dict[str, Any]:
-        answers: dict[str, Any] = {"probability": self}
-        if self.interval:
-            answers |= {"lower": self.interval.lower, "upper": self.interval.upper}
-        columns = {name: answer._native.probabilities().copy() for name, answer in answers.items()}
-        sampling = self._native_sampling()
-        return columns | sampling.measures() if sampling else columns
-
-    def _view(self, *, as_html: bool) -> str:
-        ends = self.interval
-        intervals = ends and (ends.level, ends.resamples, ends.lower._native, ends.upper._native)
-        gaps = self._plain_gaps(ROWS_SHOWN)
-        return self._native.view(as_html, ROWS_SHOWN, gaps, intervals, self._native_sampling())
-
-    def _states(self, targets: Iterable[str]) -> dict[str, list[str]]:
-        model = self._native.model()
-        return {name: model.states(name) for name in targets}
-
-    def _pairs(self, targets: Iterable[str]) -> list[tuple[str, str]]:
-        return [(name, state) for name, states in self._states(targets).items() for state in states]
-
-    def __repr__(self) -> str:
-        return self._view(as_html=False)
-
-    def _repr_html_(self) -> str:
-        return self._view(as_html=True)
 
 
 class Marginals(Answer[str, dict[str, float]]):
@@ -224,7 +72,7 @@ class Marginals(Answer[str, dict[str, float]]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = self._native.probabilities(), self.log_evidence
-        return _restore, (Marginals, self._states(self), numbers, self._support())
+        return restore, (Marginals, self._states(self), numbers, self._support())
 
 
 class Joint(Answer[tuple[str, ...], float]):
@@ -284,7 +132,7 @@ class Joint(Answer[tuple[str, ...], float]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = self._native.probabilities(), self.log_evidence
-        return _restore, (Joint, self._states(self.targets), numbers, self._support())
+        return restore, (Joint, self._states(self.targets), numbers, self._support())
 
 
 class Explanation(Answer[str, str]):
@@ -340,7 +188,7 @@ class Explanation(Answer[str, str]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = self._settings, self.log_probability, self.log_evidence
-        return _restore, (Explanation, self._states(self), numbers, self._support())
+        return restore, (Explanation, self._states(self), numbers, self._support())
 
 
 class RowMarginals(Answer[str, "Array"]):
@@ -407,4 +255,4 @@ class RowMarginals(Answer[str, "Array"]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = self._native.probabilities(), self.log_evidence
-        return _restore, (RowMarginals, self._states(self), numbers, self._support(), self._index)
+        return restore, (RowMarginals, self._states(self), numbers, self._support(), self._index)

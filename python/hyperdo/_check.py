@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import _core
-from ._answers import ROWS_SHOWN
 from ._cluster import reduced
 from ._data import Data, to_source
+from ._display import ROWS_SHOWN, Rendered
 from ._labels import Label, Labels
 from ._pattern import Pattern
 from ._structure_base import StructureLike
@@ -33,8 +33,8 @@ class IndependenceTest(NamedTuple):
     rejected: bool
 
 
-@dataclass(frozen=True)
-class DataReport:
+@dataclass(frozen=True, repr=False)
+class DataReport(Rendered):
     """Every test, by increasing p-value. `notes` give the verdict and what it assumes."""
 
     tests: list[IndependenceTest]
@@ -54,12 +54,6 @@ class DataReport:
         import pandas as pd
 
         return pd.DataFrame(self.tests, columns=list(IndependenceTest._fields))
-
-    def __repr__(self) -> str:
-        return self._text
-
-    def _repr_html_(self) -> str:
-        return self._html
 
 
 def check(

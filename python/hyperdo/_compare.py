@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from . import _core
-from ._answers import ROWS_SHOWN
+from ._display import ROWS_SHOWN, Rendered
 from ._fit_summary import parsed
 from ._pattern import Pattern
 from ._structure_base import StructureLike
@@ -31,8 +31,8 @@ class Difference(NamedTuple):
     true: str
 
 
-@dataclass(frozen=True)
-class Distance:
+@dataclass(frozen=True, repr=False)
+class Distance(Rendered):
     """`shd`, the structural Hamming distance, counts the `differences`.
 
     `hyperedges` is None unless a graph has some. `unshared` vertices are in only one of the graphs.
@@ -46,12 +46,6 @@ class Distance:
     unshared: list[str]
     _text: str = field(compare=False)
     _html: str = field(compare=False)
-
-    def __repr__(self) -> str:
-        return self._text
-
-    def _repr_html_(self) -> str:
-        return self._html
 
 
 def compare(

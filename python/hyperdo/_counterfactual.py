@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import _core
-from ._answers import ROWS_SHOWN, DataGap, gaps_in
+from ._display import ROWS_SHOWN, Rendered
 from ._errors import InputError, UnknownKeyError
 from ._labels import Label, Labels, Settings
+from ._support import DataGap, gaps_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,7 +76,7 @@ class _StateBounds(_ByLabel[Bounds]):
         return repr(self._items)
 
 
-class _Report:
+class _Report(Rendered):
     """`data_gaps` is where a fitted model's answer rests on no data, as for a query."""
 
     data_gaps: list[DataGap] | None
@@ -93,12 +94,6 @@ class _Report:
         columns = [*labels, *Bounds._fields[: self._width]]
         frame = pd.DataFrame([row[: len(columns)] for row in rows], columns=columns)
         return frame.astype({"probability": float})
-
-    def __repr__(self) -> str:
-        return self._text
-
-    def _repr_html_(self) -> str:
-        return self._html
 
 
 class Counterfactual(_Report, _ByLabel[Mapping[Any, Bounds]]):

@@ -6,29 +6,20 @@ import warnings
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import _core
-from ._answers import ROWS_SHOWN
 from ._data import Data, to_source
+from ._display import ROWS_SHOWN
 from ._effect_result import Effect, effect_of
 from ._labels import Label, Labels, Outcome, Policy, Settings, Shifts
 from ._pattern import Pattern
 from ._sample import Method, sampling_for
 
 if TYPE_CHECKING:
-    from os import PathLike
-    from typing import TypedDict, Unpack
+    from typing import Unpack
 
-    from ._model import Likelihoods
+    from ._labels import Conditions, Likelihoods, Path
     from ._structure_base import StructureLike
 
-    class ArmKeywords(TypedDict, total=False):
-        do: Settings | None
-        shift: Shifts | None
-        policy: Policy | None
-        given: Settings | None
-        likelihood: Likelihoods | None
-        memory_limit: float | None
-
-    class EffectKeywords(ArmKeywords, total=False):
+    class EffectKeywords(Conditions, total=False):
         versus: Settings | None
         versus_shift: Shifts | None
         versus_policy: Policy | None
@@ -66,7 +57,7 @@ class EffectMethods:
         outcome: Outcome,
         treatment: Labels | Settings = None,
         *,
-        pattern: Pattern | str | PathLike[str] | None = None,
+        pattern: Pattern | Path | None = None,
         method: Method = "exact",
         precision: float | None = None,
         seed: int | None = None,
@@ -92,7 +83,7 @@ class EffectMethods:
         asked = _Asked(outcome, treatment, **keywords, sampling=sampling)
         return effect_of(*_core.effect_in_model(self._native, pattern, asked, ROWS_SHOWN))
 
-    def score_distribution(self, outcome: Outcome, **keywords: Unpack[ArmKeywords]) -> list[float]:
+    def score_distribution(self, outcome: Outcome, **keywords: Unpack[Conditions]) -> list[float]:
         """Item k is the probability that exactly k of the outcome's events occur.
 
         It takes `query`'s `do`, `shift`, `policy`, `given`, `likelihood` and `memory_limit`, and

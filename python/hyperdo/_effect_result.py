@@ -6,7 +6,8 @@ import json
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ._answers import DataGap, Interval, gaps_in
+from ._display import Rendered
+from ._support import DataGap, Interval, gaps_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,8 +32,8 @@ class Orientation(NamedTuple):
     distribution: dict[str, list[float]] | None
 
 
-@dataclass(frozen=True)
-class Effect:
+@dataclass(frozen=True, repr=False)
+class Effect(Rendered):
     """An outcome's expectation under the two interventions in `arms`, and how they compare.
 
     The ends of `interval` are `Contrast`s. `observed` is the same contrast if the states are merely
@@ -83,12 +84,6 @@ class Effect:
         if self.observed:
             columns["observed"] = self.observed
         return pd.DataFrame(columns, list(Contrast._fields), dtype=float)
-
-    def __repr__(self) -> str:
-        return self._text
-
-    def _repr_html_(self) -> str:
-        return self._html
 
 
 def _contrast(numbers: dict[str, Any]) -> Contrast:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _core
 from ._errors import InputError, UnknownKeyError
 
+Path: TypeAlias = str | PathLike[str]
 # A variable or a state, by name: 1, 1.0 and "1" are the same label.
 Label: TypeAlias = Hashable
 Labels: TypeAlias = Label | Iterable[Label]
@@ -16,9 +17,24 @@ Settings: TypeAlias = Mapping[Any, Label]
 # For each variable, what to add to the log potential of some states.
 Shifts: TypeAlias = Mapping[Any, Mapping[Any, float] | tuple[Label, float]]
 # A file, a new mechanism for each variable, or (tail, head, table) triples.
-Policy: TypeAlias = str | PathLike[str] | Mapping[Any, Any] | Iterable[tuple[Labels, Labels, Any]]
+Policy: TypeAlias = Path | Mapping[Any, Any] | Iterable[tuple[Labels, Labels, Any]]
 # Events to count: a state, or several, for each variable, tuple of variables or "all".
 Outcome: TypeAlias = Mapping[Any, Labels]
+# For each variable, the probability of what was seen in each state, in order or by name.
+Likelihoods: TypeAlias = Mapping[Any, Iterable[float] | Mapping[Any, float]]
+
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class Conditions(TypedDict, total=False):
+        """The keywords that most questions share with `Model.query`."""
+
+        given: Settings | None
+        do: Settings | None
+        shift: Shifts | None
+        policy: Policy | None
+        likelihood: Likelihoods | None
+        memory_limit: float | None
 
 
 class Variables(Mapping[str, list[str]]):

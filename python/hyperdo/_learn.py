@@ -8,8 +8,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core
-from ._answers import ROWS_SHOWN
 from ._data import Data, to_source
+from ._display import ROWS_SHOWN
 from ._errors import InputError
 from ._fit_summary import parsed
 from ._labels import Label, Labels

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from . import _core
 from ._data import Data, categorical, to_source
+from ._display import Rendered
 from ._errors import UnknownKeyError
 from ._fit_summary import parsed
 from ._labels import Label, Labels, Settings
@@ -46,7 +47,7 @@ class NetworkEstimate(NamedTuple):
     upper: float | None
 
 
-class NetworkEffects(Mapping[str, NetworkEstimate]):
+class NetworkEffects(Rendered, Mapping[str, NetworkEstimate]):
     """Estimates by name, such as "spillover". It prints as a table."""
 
     __module__ = "hyperdo"
@@ -80,12 +81,6 @@ class NetworkEffects(Mapping[str, NetworkEstimate]):
 
         return pd.DataFrame(list(self.values()), index=list(self), dtype=float)
 
-    def __repr__(self) -> str:
-        return self._text
-
-    def _repr_html_(self) -> str:
-        return self._html
-
 
 class Network:
     """A template laid over units and their ties, from `hd.network`. It prints its parameters."""
@@ -115,7 +110,7 @@ class Network:
         self,
         outcome: Settings,
         *,
-        treat: Settings | None = None,
+        treatment: Settings | None = None,
         share: float | None = None,
         baseline: float | None = None,
         named: Labels = None,
@@ -127,10 +122,10 @@ class Network:
     ) -> NetworkEffects:
         """Effects on the probability of `outcome`, such as {"ill": "yes"}, by simulation.
 
-        With `share` alone: the direct, spillover and overall effects of setting `treat` for each
-        unit with that probability, against `baseline`, by default 0. With `named` ids, or a table
-        of ties to `cut`: the effects of treating those units and cutting those ties. Untreated
-        units take the treatment's other state, or `control`.
+        With `share` alone: the direct, spillover and overall effects of giving each unit the
+        `treatment` with that probability, against `baseline`, by default 0. With `named` ids, or a
+        table of ties to `cut`: the effects of treating those units and cutting those ties.
+        Untreated units take the treatment's other state, or `control`.
 
         Networks are drawn until twice the Monte Carlo error is within `precision`, or `max_draws`
         stops them. Raises NoAnswerError if the feedback does not mix, or the answer needs a
@@ -139,7 +134,16 @@ class Network:
         source = _source(_as_ties(cut, self._ends), self._reading)
         return NetworkEffects(
             self._native.effects(
-                outcome, treat, control, share, baseline, named, source, precision, max_draws, seed
+                outcome,
+                treatment,
+                control,
+                share,
+                baseline,
+                named,
+                source,
+                precision,
+                max_draws,
+                seed,
             )
         )
 

@@ -10,9 +10,8 @@ from ._labels import Label, Labels
 from ._picture import Picture
 
 if TYPE_CHECKING:
-    from os import PathLike
-
     from ._graph import Hypergraph
+    from ._labels import Path
 
 _MOST_ROWS = 40
 
@@ -42,7 +41,7 @@ class Pattern:
         return pattern
 
     @classmethod
-    def load(cls, path_or_text: str | PathLike[str]) -> Pattern:
+    def load(cls, path_or_text: Path) -> Pattern:
         """Reads text such as "pdag { a -> b; b -- c }", or a file of it."""
         return cls._of(_core.to_pattern(path_or_text))
 
@@ -50,7 +49,7 @@ class Pattern:
         """The text that `load` reads."""
         return _core.graph_text(self)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: Path) -> None:
         """Writes that text, which `hyperdo fit` and `hyperdo effect` read too."""
         _core.save_graph(self, path)
 

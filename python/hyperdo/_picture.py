@@ -8,7 +8,7 @@ from . import _core
 from ._errors import Error
 
 if TYPE_CHECKING:
-    from os import PathLike
+    from ._labels import Path
 
 MOST_VERTICES_UNASKED = 60
 MOST_EDGES_UNASKED = 150
@@ -36,7 +36,7 @@ class Picture:
             self._svg = self._native.svg()
         return self._svg
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: Path) -> None:
         """Writes a .svg, .dot or .gv file, whole or not at all."""
         self._native.save(path)
 

@@ -8,15 +8,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from . import _core
-from ._answers import DataGap, Interval, gaps_in
+from ._display import Rendered
 from ._errors import InputError
 from ._sample import Method, sampling_for
+from ._support import DataGap, Interval, gaps_in
 
 if TYPE_CHECKING:
-    from os import PathLike
-
-    from ._labels import Labels, Outcome, Policy, Settings, Shifts
-    from ._model import Likelihoods
+    from ._labels import Labels, Likelihoods, Outcome, Path, Policy, Settings, Shifts
     from ._ranking_frame import Ranking
 
 _NO_SAMPLED_INTERVAL = 'method="sample" takes no interval; leave it out'
@@ -30,7 +28,7 @@ class Chart:
 
     svg: str = field(repr=False)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: Path) -> None:
         """Writes a .svg file, whole or not at all."""
         _core.save_svg(self.svg, path)
 
@@ -39,7 +37,7 @@ class Chart:
 
 
 @dataclass(frozen=True, repr=False)
-class BestSet:
+class BestSet(Rendered):
     """What `Model.best_set` returns.
 
     `members` maps each chosen variable to its state. Unless `exhaustive`, a better set may exist,
@@ -76,12 +74,6 @@ class BestSet:
             text,
             html,
         )
-
-    def __repr__(self) -> str:
-        return self._text
-
-    def _repr_html_(self) -> str:
-        return self._html
 
 
 class RankingMethods:
@@ -148,7 +140,7 @@ class RankingMethods:
         *,
         shift_by: float | None = None,
         lowest: bool = False,
-        most_rankings: int | None = None,
+        max_rankings: int | None = None,
         interval: float | None = None,
         given: Settings | None = None,
         do: Settings | None = None,
@@ -159,11 +151,11 @@ class RankingMethods:
     ) -> BestSet:
         """The best `size` of `rank`'s candidates to carry out together, on distinct variables.
 
-        Every set is tried if that takes at most `most_rankings` (2500) rankings. Otherwise members
+        Every set is tried if that takes at most `max_rankings` (2500) rankings. Otherwise members
         are added greedily and swapped while that helps, and the result's `exhaustive` is False.
         """
         conditions = given, do, likelihood, shift, policy, memory_limit
         request = _core.RankRequest(
             self._native, outcome, candidates, shift_by, bool(lowest), interval, *conditions
         )
-        return BestSet._of(*request.best(size, most_rankings))
+        return BestSet._of(*request.best(size, max_rankings))

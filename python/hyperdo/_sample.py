@@ -8,26 +8,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core
-from ._answers import ROWS_SHOWN
+from ._display import ROWS_SHOWN
 from ._errors import InputError
 from ._labels import Label, Labels, Policy, Settings, Shifts
 
 if TYPE_CHECKING:
-    from typing import TypedDict, Unpack
+    from typing import Unpack
 
     import pandas as pd
 
-    from ._model import Likelihoods, Path
+    from ._labels import Conditions, Likelihoods, Path
 
-    class Draws(TypedDict, total=False):
-        given: Settings | None
-        do: Settings | None
-        shift: Shifts | None
-        policy: Policy | None
-        likelihood: Likelihoods | None
+    class Draws(Conditions, total=False):
         seed: int | None
         max_sweeps: int | None
-        memory_limit: float | None
 
 
 Method: TypeAlias = Literal["exact", "sample"]
@@ -71,7 +65,7 @@ def _warn_of_gaps(native: _core.RowRequest | _core.Feedback) -> None:
 
 
 class Feedback:
-    """Trajectories of a component. It prints as a table, and is a plot in a notebook."""
+    """Trajectories of a component. It prints as a table, and is a chart in a notebook."""
 
     __module__ = "hyperdo"
 
@@ -112,11 +106,11 @@ class Feedback:
 
     @property
     def svg(self) -> str:
-        """The plot of the shares, over dashed lines at the equilibria."""
+        """The chart of the shares, over dashed lines at the equilibria."""
         return self._native.svg()
 
     def save(self, path: Path) -> None:
-        """Writes the plot to a .svg file, whole or not at all."""
+        """Writes the chart to a .svg file, whole or not at all."""
         _core.save_svg(self.svg, path)
 
     def _repr_svg_(self) -> str:

@@ -111,7 +111,7 @@ class SelectiveCheck {
   bool go_on(const AxiomResult& result) {
     const std::size_t spent =
         std::max(report_.tested - tested_before_, ++looked_at_ / kPairsPerStatement);
-    const std::size_t most = trial_.options.most_statements;
+    const std::size_t most = trial_.options.max_statements;
     if (result.verdict == Verdict::kFails || spent >= most) return false;
     reporter_->report(static_cast<double>(spent) / static_cast<double>(most));
     return true;

@@ -168,7 +168,7 @@ class SetSearch {
 }  // namespace
 
 BestSet best_set(const Engine& engine, const RankQuestion& question, std::size_t size,
-                 std::size_t most_rankings, const QueryOptions& options) {
+                 std::size_t max_rankings, const QueryOptions& options) {
   RankQuestion checked = with_checked_candidates(engine.model(), question);
   std::ranges::stable_sort(checked.candidates, {}, &Setting::variable);
   const std::size_t most = SetSearch(engine, checked, options).variable_count();
@@ -181,7 +181,7 @@ BestSet best_set(const Engine& engine, const RankQuestion& question, std::size_t
   drop_spare_fillers(engine.model(), checked, size);
   const SetSearch search(engine, checked, options);
   const double needed = search.rankings_needed(size);
-  const bool is_exhaustive = needed <= std::max(1.0, static_cast<double>(most_rankings));
+  const bool is_exhaustive = needed <= std::max(1.0, static_cast<double>(max_rankings));
   TriedSet best = is_exhaustive ? search.exhaustive(size) : search.greedy(size);
   if (!best.expected) {
     throw NoAnswerError(fmt::format(

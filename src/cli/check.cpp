@@ -42,7 +42,7 @@ std::string check_model(const CheckArguments& typed, bool as_json) {
   }
   CheckOptions options{.progress = terminal_progress()};
   if (typed.tolerance) options.tolerance = parse_number("--tolerance", *typed.tolerance);
-  if (typed.most) options.most_statements = parse_count("--most-statements", *typed.most);
+  if (typed.most) options.max_statements = parse_count("--max-statements", *typed.most);
   const Model model = load(typed.inputs.back(), options.progress);
   const Structure structure =
       typed.inputs.size() == 2 ? read_structure(typed.inputs.front()) : structure_of(model);
@@ -52,7 +52,7 @@ std::string check_model(const CheckArguments& typed, bool as_json) {
 
 std::string check_table(const CheckArguments& typed, bool as_json) {
   if (typed.tolerance || typed.most) {
-    throw InputError("--tolerance and --most-statements are for a model; for data, use --alpha");
+    throw InputError("--tolerance and --max-statements are for a model; for data, use --alpha");
   }
   DataCheckOptions options{.weight = typed.table.weight,
                            .intervened = typed.table.intervened,
@@ -70,11 +70,11 @@ void check(Arguments& arguments) {
   arguments.add("[STRUCTURE] MODEL|DATA", &typed.inputs,
                 "A structure as text or a file, then a model or CSV file; or a model alone");
   arguments.add("--tolerance T", &typed.tolerance,
-                "The largest dependence, from 0 to 1, that counts as none; 1e-13 by default");
-  arguments.add("--most-statements N", &typed.most,
-                "For each axiom, if the model is too large to try them all; 2000 by default");
-  arguments.add("--alpha A", &typed.alpha,
-                "For data, the accepted chance of any false rejection; 0.05 by default");
+                "The largest dependence, from 0 to 1, that counts as none (default: 1e-13)");
+  arguments.add("--max-statements N", &typed.most,
+                "For each axiom, if the model is too large to try them all (default: 2000)");
+  arguments.add("--alpha LEVEL", &typed.alpha,
+                "For data, the accepted chance of any false rejection (default: 0.05)");
   typed.table.add_to(arguments);
   arguments.parse(kCheckExamples);
   const std::size_t count = typed.inputs.size();

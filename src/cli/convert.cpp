@@ -1,6 +1,7 @@
 #include <string>
 
 #include "cli/console.hpp"
+#include "cli/request.hpp"
 #include "cli/signals.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/io/files.hpp"
@@ -18,7 +19,7 @@ constexpr std::string_view kConvertExamples = R"(
 void convert(Arguments& arguments) {
   std::string input;
   std::string output;
-  arguments.add("INPUT", &input, "A .json, .bif or .uai file, gzipped or not");
+  arguments.add("INPUT", &input, kModelHelp);
   arguments.add("OUTPUT", &output, "The file to write or replace; its extension names the format");
   arguments.parse(kConvertExamples);
 

@@ -1,6 +1,7 @@
 #include "hyperdo/view/counterfactual.hpp"
 
 #include "cli/console.hpp"
+#include "cli/interval_arguments.hpp"
 #include "cli/request.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
@@ -22,7 +23,7 @@ void counterfactual(Arguments& arguments) {
   std::optional<std::string> effect;
   std::optional<std::string> versus;
   std::optional<std::string> interval;
-  arguments.add("MODEL", &typed.model, "A .json, .bif or .uai file, gzipped or not");
+  arguments.add("MODEL", &typed.model, kModelHelp);
   arguments.add("[TARGET...]", &typed.targets, "The variables to ask about (default: all)");
   arguments.add("--seen X=STATE", &seen, "What was seen, without the intervention; repeats");
   arguments.add("--do X=STATE", &typed.intervention, "What might have been done; repeats");
@@ -43,9 +44,7 @@ void counterfactual(Arguments& arguments) {
     throw InputError(
         "say what might have been done with --do X=STATE, or give --cause and --effect");
   }
-  std::optional<double> level;
-  if (interval)
-    level = interval->empty() ? Intervals().level : parse_number("--interval", *interval);
+  const std::optional<double> level = parse_level(interval);
   const Request request = typed.resolve();
   const Model& model = request.model;
   std::vector<Setting> facts;

@@ -93,7 +93,7 @@ void draw(Arguments& arguments) {
   std::optional<std::string> output;
   bool as_dot = false;
   typed.add_to(arguments);
-  arguments.add("--output FILE", &output, "Write a .svg, .dot or .gv file (default: print SVG)");
+  arguments.add("-o,--output FILE", &output, "Write a .svg, .dot or .gv file (default: print SVG)");
   arguments.add("--dot", &as_dot, "Print DOT instead of SVG");
   arguments.parse(kDrawExamples);
   if (output && as_dot) throw InputError("--dot prints, and --output writes a file; keep one");

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view kFeedbackExamples = R"(
   hyperdo feedback examples/example2.json d --do c=yes --at 4 --steps 8
-  hyperdo feedback examples/example2.json d --start d=yes --given a=no --do a=yes --plot a.svg)";
+  hyperdo feedback examples/example2.json d --start d=yes --given a=no --do a=yes --chart a.svg)";
 
 }  // namespace
 
@@ -24,15 +24,15 @@ void feedback(Arguments& arguments) {
   RequestArguments typed;
   SamplingArguments sampling;
   std::vector<std::string> start;
-  std::optional<std::string> steps, at, runs, plot;
-  arguments.add("MODEL", &typed.model, "A .json, .bif or .uai file, gzipped or not");
+  std::optional<std::string> steps, at, runs, chart;
+  arguments.add("MODEL", &typed.model, kModelHelp);
   arguments.add("MEMBER", &typed.targets.emplace_back(), "Any variable of the component");
   arguments.add("--start X=STATE", &start,
                 "Where a member starts (default: its first state); repeats");
   arguments.add("--steps N", &steps, "How often each member responds (default: 40)");
   arguments.add("--at STEP", &at, "The first step under the intervention (default: after halfway)");
   arguments.add("--runs N", &runs, "How many trajectories to average (default: 4000)");
-  arguments.add("--plot FILE", &plot, "Also write a plot, as .svg");
+  arguments.add("--chart FILE", &chart, "Also write a .svg chart");
   typed.add_conditions_to(arguments);
   sampling.add_to(arguments);
   arguments.parse(kFeedbackExamples);
@@ -49,7 +49,7 @@ void feedback(Arguments& arguments) {
   const Engine engine(model);
   const Feedback process =
       hyperdo::feedback(engine, request.targets[0], request.conditions, options);
-  if (plot) save_svg(to_svg(model, process), *plot);
+  if (chart) save_svg(to_svg(model, process), *chart);
   print(arguments.wants_json() ? to_json(model, process) : to_text(model, process));
   for (const std::string& notice : notices(engine, process, request.options))
     report("note", notice);

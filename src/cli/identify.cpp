@@ -42,7 +42,7 @@ void identify(Arguments& arguments) {
   arguments.add("--adjust SET", &adjust, "Test an adjustment set; '' is the empty set");
   arguments.add("--front-door SET", &front_door, "Test a front-door set");
   arguments.add("--list KIND", &asked.list, "List the 'minimal' adjustment sets, or 'all'");
-  arguments.add("--limit N", &limit, "The most sets to list; 100 by default");
+  arguments.add("--limit N", &limit, "The most sets to list (default: 100)");
   arguments.add("--latex", &latex, "Print only the formula, as LaTeX");
   arguments.add("--all", &all, "Print a long formula or list whole");
   arguments.parse(kIdentifyExamples);

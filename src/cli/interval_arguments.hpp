@@ -10,6 +10,12 @@
 
 namespace hyperdo::cli {
 
+/// The level of "--interval [LEVEL]"; absent if the option is.
+inline std::optional<double> parse_level(const std::optional<std::string>& typed) {
+  if (!typed) return std::nullopt;
+  return typed->empty() ? Intervals().level : parse_number("--interval", *typed);
+}
+
 /// --interval and --no-interval, for the verbs that give intervals whenever there are resamples.
 struct IntervalArguments {
   /// Binds the members below, so this must outlive the parsing.
@@ -21,9 +27,8 @@ struct IntervalArguments {
 
   /// Absent unless intervals were asked for.
   std::optional<double> level() const {
-    if (!typed) return std::nullopt;
-    if (are_skipped) throw InputError("--interval and --no-interval clash; keep one");
-    return typed->empty() ? Intervals().level : parse_number("--interval", *typed);
+    if (typed && are_skipped) throw InputError("--interval and --no-interval clash; keep one");
+    return parse_level(typed);
   }
 
   std::optional<std::string> typed;

@@ -100,7 +100,7 @@ void intervene(Arguments& arguments) {
   mechanisms.add_to(arguments);
   arguments.add("--by PROCEDURE", &by,
                 "as-written (the default), graph, hypergraph, deletion, shrinking or regimes");
-  arguments.add("--output FILE", &output,
+  arguments.add("-o,--output FILE", &output,
                 "Write the result: a model to .json, .bif or .uai, else structure text");
   arguments.add("--latex", &latex, "Print the factorisations as LaTeX");
   arguments.add("--all", &all, "Print long lists whole");

@@ -9,6 +9,7 @@
 
 #include "cli/console.hpp"
 #include "cli/data_arguments.hpp"
+#include "cli/interval_arguments.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
@@ -20,18 +21,14 @@ namespace hyperdo::cli {
 namespace {
 
 constexpr std::string_view kNetworkExamples = R"(
-  hyperdo network examples/flu.txt --units examples/flu_people.csv --ties examples/flu_ties.csv --treat vaccinated=yes --share 0.7 --outcome ill=yes --bootstrap 40 --precision 0.01
-  hyperdo network 'vaccinated, any(vaccinated in household) -> ill' --units examples/flu_people.csv --treat vaccinated=yes --named p1,p2,p3 --outcome ill=yes)";
+  hyperdo network examples/flu.txt --units examples/flu_people.csv --ties examples/flu_ties.csv --treatment vaccinated=yes --share 0.7 --outcome ill=yes --bootstrap 40 --precision 0.01
+  hyperdo network 'vaccinated, any(vaccinated in household) -> ill' --units examples/flu_people.csv --treatment vaccinated=yes --named p1,p2,p3 --outcome ill=yes)";
 
 /// Each word is a list with commas.
 std::vector<std::string> listed_words(const std::vector<std::string>& words) {
   std::vector<std::string> items;
   for (const std::string_view word : words) {
-    for (std::size_t start = 0; start <= word.size();) {
-      const std::size_t end = std::min(word.find(',', start), word.size());
-      items.emplace_back(trimmed(word.substr(start, end - start)));
-      start = end + 1;
-    }
+    for (const std::string_view item : comma_separated(word)) items.emplace_back(item);
   }
   return items;
 }
@@ -40,7 +37,7 @@ std::vector<std::string> listed_words(const std::vector<std::string>& words) {
 struct NetworkQuestionArguments {
   void add_to(Arguments& arguments) {
     arguments.add("--outcome X=STATE", &outcome, "Report effects on the probability of this");
-    arguments.add("--treat X=STATE", &treat, "The treatment");
+    arguments.add("--treatment X=STATE", &treatment, "The treatment");
     arguments.add("--control STATE", &control, "The untreated state, if there are more than two");
     arguments.add("--share P", &share, "Treat each unit with this probability");
     arguments.add("--baseline P", &baseline, "The share to compare with (default: 0)");
@@ -53,7 +50,7 @@ struct NetworkQuestionArguments {
   /// All but the outcome and the treatment, whose states only the data know.
   std::optional<NetworkQuestion> resolve(const DataArguments& data, std::uint64_t seed) const {
     if (!outcome) {
-      if (!treat && !control && !share && !baseline && named.empty() && !cut && !precision &&
+      if (!treatment && !control && !share && !baseline && named.empty() && !cut && !precision &&
           !max_draws)
         return {};
       throw InputError("effects need an outcome; add one such as --outcome ill=yes");
@@ -70,7 +67,8 @@ struct NetworkQuestionArguments {
     return question;
   }
 
-  std::optional<std::string> outcome, treat, control, share, baseline, cut, precision, max_draws;
+  std::optional<std::string> outcome, treatment, control, share, baseline, cut, precision,
+      max_draws;
   std::vector<std::string> named;
 };
 
@@ -99,10 +97,7 @@ struct NetworkFitArguments {
     NetworkOptions chosen{.progress = terminal_progress()};
     if (estimator) chosen.uses_coding = names_coding(*estimator);
     if (bootstrap) chosen.bootstrap = parse_count("--bootstrap", *bootstrap);
-    if (interval) {
-      chosen.level =
-          interval->empty() ? NetworkSummary().level : parse_number("--interval", *interval);
-    }
+    chosen.level = parse_level(interval);
     if (seed) chosen.seed = parse_count("--seed", *seed);
     return chosen;
   }
@@ -144,7 +139,8 @@ void network(Arguments& arguments) {
   const UnitNetwork built(text.text, typed.tables(data), options, text.source);
   if (question) {
     question->outcome = parse_setting(built.labels(), "--outcome", asked.outcome.value_or(""));
-    if (asked.treat) question->treatment = parse_setting(built.labels(), "--treat", *asked.treat);
+    if (asked.treatment)
+      question->treatment = parse_setting(built.labels(), "--treatment", *asked.treatment);
   }
   if (output) save_fitted(built.model(), *output);
   const auto effects = question ? std::optional(built.effects(*question)) : std::nullopt;

@@ -22,45 +22,43 @@ constexpr std::string_view kPredictExamples = R"(
 }  // namespace
 
 void predict(Arguments& arguments) {
-  std::string model;
   std::string data;
-  std::vector<std::string> targets;
   std::optional<std::string> output;
-  std::optional<std::string> memory_limit;
   PredictOptions options;
   DataArguments table;
-  MechanismArguments mechanisms;
-  arguments.add("MODEL", &model, "A .json, .bif or .uai file, gzipped or not");
+  RequestArguments typed;
+  arguments.add("MODEL", &typed.model, kModelHelp);
   arguments.add("DATA", &data, kDataHelp);
-  arguments.add("[TARGET...]", &targets, "Variables to predict, each from the row's other cells");
+  arguments.add("[TARGET...]", &typed.targets,
+                "Variables to predict, each from the row's other cells");
   arguments.add("--impute", &options.impute,
                 "Give the variables' columns back, with the most probable states in missing cells");
   arguments.add("-o,--output FILE", &output, "Write the CSV here, and print only the total");
-  mechanisms.add_to(arguments);
+  typed.mechanisms.add_to(arguments);
   table.add_to(arguments);
-  arguments.add("--memory-limit SIZE", &memory_limit, "Such as 500MB; 4GB by default");
+  typed.add_limits_to(arguments);
   arguments.parse(kPredictExamples);
 
-  const Engine engine(load(model, terminal_progress()));
+  const Engine engine(load(typed.model, terminal_progress()));
   const DataSource source = table.source(data);
-  options.targets = parse_vertices(Structure(engine.model().graph()), targets);
-  const Conditions changes = mechanisms.resolve(engine.model());
+  options.targets = parse_vertices(Structure(engine.model().graph()), typed.targets);
+  const Conditions changes = typed.mechanisms.resolve(engine.model());
   options.shifts = changes.shifts;
   options.policy = changes.policy;
   options.weight = table.weight;
   options.intervened = table.intervened;
-  if (memory_limit) options.query.memory_limit = parse_bytes("--memory-limit", *memory_limit);
+  options.query = typed.resolve_options();
 
   PredictionSummary summary;
   if (output) {
-    require_other_file(*output, model);
+    require_other_file(*output, typed.model);
     require_other_file(*output, data);
+    for (const std::string& policy : typed.mechanisms.policies) require_other_file(*output, policy);
     with_clean_stop([&](const Progress& progress) {
       options.query.progress = progress;
       summary = save_predictions(engine, source, options, *output);
     });
   } else {
-    options.query.progress = terminal_progress();
     const auto stream = arguments.wants_json() ? predict_as_json : predict_as_csv;
     summary = stream(engine, source, options, print);
   }

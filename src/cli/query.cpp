@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/console.hpp"
+#include "cli/interval_arguments.hpp"
 #include "cli/request.hpp"
 #include "cli/sampling_arguments.hpp"
 #include "cli/values.hpp"
@@ -112,10 +113,7 @@ void query(Arguments& arguments) {
   }
   if (interval && log_partition)
     throw InputError("--log-partition has no interval; remove --interval");
-  std::optional<double> level;
-  if (interval) {
-    level = interval->empty() ? AnswerIntervals().level : parse_number("--interval", *interval);
-  }
+  const std::optional<double> level = parse_level(interval);
   const bool as_json = arguments.wants_json();
   print(log_partition ? log_partition_answer(request, as_json) : answer(request, level, as_json));
 }

@@ -32,7 +32,7 @@ std::vector<Setting> parse_candidates(const Model& model, const std::string& wor
 
 struct RankArguments {
   void add_to(Arguments& arguments) {
-    arguments.add("MODEL", &request.model, "A .json, .bif or .uai file, gzipped or not");
+    arguments.add("MODEL", &request.model, kModelHelp);
     arguments.add("OUTCOME...", &outcome, kOutcomeHelp);
     arguments.add("--candidates LIST", &candidates,
                   "Try only these: a,b,c or a,b,c=STATE or all=STATE; repeats");
@@ -41,7 +41,7 @@ struct RankArguments {
     arguments.add("--top N", &top, "Show only the first N candidates");
     arguments.add("--chart FILE", &chart, "Also write a .svg chart");
     arguments.add("--best K", &best, "Find the best K candidates to carry out together");
-    arguments.add("--most-rankings N", &most_rankings,
+    arguments.add("--max-rankings N", &max_rankings,
                   "The work that --best may spend on trying every set (default: 2500)");
     intervals.add_to(arguments);
     request.add_conditions_to(arguments);
@@ -52,7 +52,7 @@ struct RankArguments {
     if (method.method == "sample" && (best || intervals.typed)) {
       throw InputError("--method sample takes no --best or --interval; remove them");
     }
-    if (most_rankings && !best) throw InputError("--most-rankings needs --best K");
+    if (max_rankings && !best) throw InputError("--max-rankings needs --best K");
     if (best && (top || chart)) {
       throw InputError("--top and --chart are for single candidates; remove them or --best");
     }
@@ -82,7 +82,7 @@ struct RankArguments {
   std::optional<std::string> top;
   std::optional<std::string> chart;
   std::optional<std::string> best;
-  std::optional<std::string> most_rankings;
+  std::optional<std::string> max_rankings;
   IntervalArguments intervals;
   bool lowest = false;
 };
@@ -106,7 +106,7 @@ void rank(Arguments& arguments) {
 
   if (typed.best) {
     const std::size_t most =
-        typed.most_rankings ? parse_count("--most-rankings", *typed.most_rankings) : kMostRankings;
+        typed.max_rankings ? parse_count("--max-rankings", *typed.max_rankings) : kMostRankings;
     const auto ranked = supported(
         best_set(engine, question, parse_count("--best", *typed.best), most, request.options));
     return print(arguments.wants_json() ? to_json(ranked) : to_text(ranked));

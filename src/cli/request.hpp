@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/arguments.hpp"
@@ -9,6 +10,8 @@
 #include "hyperdo/model/model.hpp"
 
 namespace hyperdo::cli {
+
+inline constexpr std::string_view kModelHelp = "A .json, .bif or .uai file, gzipped or not";
 
 /// A question about a model, ready for the engine.
 struct Request {
@@ -37,8 +40,7 @@ struct MechanismArguments {
 /// The arguments that pose a question, as typed.
 struct RequestArguments {
   /// Binds the members below, so this must outlive the parsing.
-  void add_to(Arguments& arguments,
-              std::string_view model_help = "A .json, .bif or .uai file, gzipped or not");
+  void add_to(Arguments& arguments, std::string_view model_help = kModelHelp);
   /// Only --do, --shift, --policy, --given and --likelihood, and the limits of memory and threads.
   void add_conditions_to(Arguments& arguments);
   void add_limits_to(Arguments& arguments);

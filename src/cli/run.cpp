@@ -25,7 +25,7 @@ std::string overview() {
   std::string text =
       "Causal queries on Bayesian hypergraphs, chain graphs and Bayesian networks.\n\n"
       "Usage: hyperdo VERB [arguments]\n\n";
-  for (const Verb& verb : kVerbs) text += fmt::format("  {:<11} {}\n", verb.name, verb.summary);
+  for (const Verb& verb : kVerbs) text += fmt::format("  {:<15} {}\n", verb.name, verb.summary);
   return text + R"(
 Example:
   hyperdo query examples/kidney_stones.json success --do treatment=open

@@ -24,7 +24,7 @@ void sample(Arguments& arguments) {
   SamplingArguments sampling;
   std::optional<std::string> rows;
   std::optional<std::string> output;
-  arguments.add("MODEL", &typed.model, "A .json, .bif or .uai file, gzipped or not");
+  arguments.add("MODEL", &typed.model, kModelHelp);
   arguments.add("[VARIABLE...]", &typed.targets, "The columns (default: all)");
   arguments.add("-n,--rows N", &rows, "How many to draw (default: 1000)");
   arguments.add("-o,--output FILE", &output, "Write the CSV here, and print only a summary");

@@ -46,7 +46,7 @@ void separated(Arguments& arguments) {
   arguments.add("--find", &find, "Find a minimal separator that holds all that is given");
   arguments.add("--forbid W", &forbid, "Vertices that --find must not use; repeats");
   arguments.add("--list PROPERTY", &list, "List the 'local' or the 'pairwise' Markov statements");
-  arguments.add("--limit N", &limit, "The most statements to list; 100 by default");
+  arguments.add("--limit N", &limit, "The most statements to list (default: 100)");
   arguments.parse(kSeparatedExamples);
 
   if (!forbid.empty() && !find) throw InputError("--forbid limits a separator; add --find");

@@ -28,16 +28,13 @@ std::vector<VertexId> parse_vertices(const Structure& structure,
       vertices.emplace_back(*whole);
       continue;
     }
-    for (std::size_t start = 0; start < word.size();) {
-      const std::size_t end = std::min(word.find(',', start), word.size());
-      const std::string_view name = trimmed(word.substr(start, end - start));
+    for (const std::string_view name : comma_separated(word)) {
       const std::string_view before_state = name.substr(0, name.find('='));
       if (!structure.names().find(name) && structure.names().find(before_state)) {
         throw InputError(fmt::format("{}: a structure is the same for every state; write {} alone",
                                      name, before_state));
       }
       if (!name.empty()) vertices.push_back(structure.outline().id(name));
-      start = end + 1;
     }
   }
   return vertices;

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hyperdo/causal/outcome.hpp"
 #include "hyperdo/infer/query.hpp"
@@ -14,6 +15,9 @@ namespace hyperdo::cli {
 
 /// `text` without the spaces around it.
 std::string_view trimmed(std::string_view text);
+
+/// The parts of `text` between commas, trimmed. Empty ones are kept.
+std::vector<std::string_view> comma_separated(std::string_view text);
 
 /// "X=STATE". Either side may itself contain '=', if the model allows only one reading.
 Setting parse_setting(const Model& model, std::string_view option, std::string_view text);

@@ -15,46 +15,46 @@ struct Verb {
 };
 
 void query(Arguments& arguments);
-void show(Arguments& arguments);
-void separated(Arguments& arguments);
-void check(Arguments& arguments);
-void intervene(Arguments& arguments);
-void draw(Arguments& arguments);
-void equivalent(Arguments& arguments);
-void fit(Arguments& arguments);
-void learn(Arguments& arguments);
-void compare(Arguments& arguments);
-void predict(Arguments& arguments);
-void identify(Arguments& arguments);
 void effect(Arguments& arguments);
-void network(Arguments& arguments);
 void rank(Arguments& arguments);
+void counterfactual(Arguments& arguments);
 void sample(Arguments& arguments);
 void feedback(Arguments& arguments);
+void network(Arguments& arguments);
+void fit(Arguments& arguments);
+void predict(Arguments& arguments);
+void check(Arguments& arguments);
+void learn(Arguments& arguments);
+void compare(Arguments& arguments);
+void identify(Arguments& arguments);
+void separated(Arguments& arguments);
+void equivalent(Arguments& arguments);
+void intervene(Arguments& arguments);
+void show(Arguments& arguments);
+void draw(Arguments& arguments);
 void convert(Arguments& arguments);
-void counterfactual(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
     Verb{"query", "Compute exact probabilities under interventions and evidence", query},
-    Verb{"show", "Describe a structure or a model: components, factorisation, sizes, cost", show},
-    Verb{"separated", "Say whether a structure separates two sets of vertices, and why", separated},
-    Verb{"check", "Test a structure against data, or against a model's distribution", check},
-    Verb{"intervene", "Redirect a structure or a model, and compare the factorisations", intervene},
-    Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
-    Verb{"equivalent", "Compare two structures, or describe the class of one", equivalent},
-    Verb{"fit", "Fit a structure to a table of data, and summarise or test the fit", fit},
-    Verb{"learn", "Learn a DAG, a chain graph or a hypergraph from a table of data", learn},
-    Verb{"compare", "Measure how far a structure is from another: SHD, precision, recall", compare},
-    Verb{"predict", "Predict, impute and score every row of a table", predict},
+    Verb{"effect", "Compare an outcome under two interventions, from a model or from data", effect},
+    Verb{"rank", "Rank every single intervention by its effect, or find the best set", rank},
     Verb{"counterfactual", "Bound what would have happened, and the probabilities of causation",
          counterfactual},
+    Verb{"sample", "Draw rows from a model, under interventions and evidence", sample},
+    Verb{"feedback", "Run the feedback process of a component, and chart how it settles", feedback},
+    Verb{"network", "Fit units that influence one another, and estimate spillover", network},
+    Verb{"fit", "Fit a structure to a table of data, and summarise or test the fit", fit},
+    Verb{"predict", "Predict, impute and score every row of a table", predict},
+    Verb{"check", "Test a structure against data, or against a model's distribution", check},
+    Verb{"learn", "Learn a DAG, a chain graph or a hypergraph from a table of data", learn},
+    Verb{"compare", "Measure how far a structure is from another: SHD, precision, recall", compare},
     Verb{"identify", "Say whether observed data determine an effect, and by what formula",
          identify},
-    Verb{"effect", "Compare an outcome under two interventions, from a model or from data", effect},
-    Verb{"network", "Fit units that influence one another, and estimate spillover", network},
-    Verb{"rank", "Rank every single intervention by its effect, or find the best set", rank},
-    Verb{"sample", "Draw rows from a model, under interventions and evidence", sample},
-    Verb{"feedback", "Run the feedback process of a component, and plot how it settles", feedback},
+    Verb{"separated", "Say whether a structure separates two sets of vertices, and why", separated},
+    Verb{"equivalent", "Compare two structures, or describe the class of one", equivalent},
+    Verb{"intervene", "Redirect a structure or a model, and compare the factorisations", intervene},
+    Verb{"show", "Describe a structure or a model: components, factorisation, sizes, cost", show},
+    Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

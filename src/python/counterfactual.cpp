@@ -20,9 +20,7 @@ template <class Asked>
 BoundsViews bounds_views(const BoundModel& bound, const Asked& question, nb::handle interval,
                          nb::handle memory_limit, std::size_t rows_shown) {
   std::optional<double> level;
-  if (!interval.is_none() && !interval.is(Py_False)) {
-    level = interval.is(Py_True) ? Intervals().level : to_number(interval, "interval");
-  }
+  if (!interval.is_none() && !interval.is(Py_False)) level = to_level(interval);
   const double bytes = to_memory_limit(memory_limit);
   const Engine& engine = bound.engine();
   return without_gil([&](const Progress& progress) {

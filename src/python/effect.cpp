@@ -68,9 +68,7 @@ EffectViews effect_views(const Model& labels, nb::handle asked, std::size_t rows
   }
   const nb::object level = nb::getattr(asked, "interval");
   options.skips_intervals = level.is(Py_False);
-  if (!level.is_none() && !options.skips_intervals) {
-    options.level = level.is(Py_True) ? AnswerIntervals().level : to_number(level, "interval");
-  }
+  if (!level.is_none() && !options.skips_intervals) options.level = to_level(level);
   return without_gil([&](const Progress& progress) {
     options.query.progress = progress;
     const EffectReport found = report(experiment, options);

@@ -11,6 +11,7 @@
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
 #include "python/data.hpp"
+#include "python/queries.hpp"
 #include "python/work.hpp"
 
 namespace hyperdo::python {
@@ -37,7 +38,7 @@ UnitNetwork make_network(nb::handle unit, const OptionalSource& units, const Opt
                          to_whole(bootstrap, "bootstrap"),
                          {},
                          to_whole(seed, "seed")};
-  if (!interval.is_none()) options.level = to_number(interval, "interval");
+  if (!interval.is_none() && !interval.is(Py_False)) options.level = to_level(interval);
   return without_gil([&](Progress progress) {
     options.progress = std::move(progress);
     const StructureText text = structure_text(path_or_text);
@@ -52,7 +53,7 @@ Setting to_unit_event(const UnitNetwork& network, nb::handle mapping, std::strin
   return events[0];
 }
 
-NetworkEffects network_effects(const UnitNetwork& network, nb::handle outcome, nb::handle treat,
+NetworkEffects network_effects(const UnitNetwork& network, nb::handle outcome, nb::handle treatment,
                                nb::handle control, nb::handle share, nb::handle baseline,
                                nb::handle named, const OptionalSource& cut, nb::handle precision,
                                nb::handle max_draws, nb::handle seed) {
@@ -60,7 +61,7 @@ NetworkEffects network_effects(const UnitNetwork& network, nb::handle outcome, n
                            .cut = source_or_none(cut),
                            .precision = to_number(precision, "precision"),
                            .seed = to_whole(seed, "seed")};
-  if (!treat.is_none()) question.treatment = to_unit_event(network, treat, "treat");
+  if (!treatment.is_none()) question.treatment = to_unit_event(network, treatment, "treatment");
   if (!control.is_none()) question.control = to_label(control, "control");
   if (!share.is_none()) question.share = to_number(share, "share");
   if (!baseline.is_none()) question.baseline = to_number(baseline, "baseline");

@@ -68,7 +68,7 @@ class Request {
   /// `answer` is this request's.
   template <class Result>
   PlainIntervals<Result> intervals(const Answer<Result>& answer, nb::handle value) const {
-    const double level = value.is(Py_True) ? AnswerIntervals().level : to_number(value, "interval");
+    const double level = to_level(value);
     AnswerIntervals found = run([&](const Engine& engine, const QueryOptions& options) {
       return answer_intervals(engine, answer.result, conditions_, rows_, level, options);
     });
@@ -145,6 +145,10 @@ double to_memory_limit(nb::handle value) {
   const double bytes = to_number(value, "memory_limit");
   if (!(bytes > 0)) refuse("memory_limit", "a positive number of bytes", value);
   return bytes;
+}
+
+double to_level(nb::handle value) {
+  return value.is(Py_True) ? AnswerIntervals().level : to_number(value, "interval");
 }
 
 void bind_queries(nb::module_& module) {

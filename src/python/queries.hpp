@@ -13,4 +13,7 @@ Conditions to_conditions(const Model& model, nb::handle given, nb::handle interv
 /// In bytes; None is the default limit.
 double to_memory_limit(nb::handle value);
 
+/// From the keyword `interval`: a number, or True for the usual level.
+double to_level(nb::handle value);
+
 }  // namespace hyperdo::python

@@ -104,7 +104,7 @@ class RankRequest {
     if (interval.is_none()) {
       level_ = default_rank_level(bound.model());
     } else if (!interval.is(Py_False)) {
-      level_ = interval.is(Py_True) ? RankSupport().level : to_number(interval, "interval");
+      level_ = to_level(interval);
     }
   }
 
@@ -125,7 +125,7 @@ class RankRequest {
   std::tuple<std::string, std::string, std::string> best(nb::handle size, nb::handle most) const {
     const std::size_t count = to_rank_count(size, "size");
     const std::size_t rankings =
-        most.is_none() ? kMostRankings : to_rank_count(most, "most_rankings");
+        most.is_none() ? kMostRankings : to_rank_count(most, "max_rankings");
     const auto ranked = run([&](const Engine& engine, const QueryOptions& options) {
       return best_set(engine, question_, count, rankings, options);
     });

@@ -66,14 +66,13 @@ std::optional<std::tuple<NameTuple, NameTuple, NameTuple>> next_statement(
 }
 
 BothViews check_axioms(const BoundModel& model, nb::handle structure, nb::handle tolerance,
-                       nb::handle most_statements) {
+                       nb::handle max_statements) {
   const Structure against =
       structure.is_none() ? Structure(model.model().graph()) : to_structure(structure);
   CheckOptions options;
   if (!tolerance.is_none()) options.tolerance = to_number(tolerance, "tolerance");
-  if (!most_statements.is_none() && !nb::try_cast(most_statements, options.most_statements)) {
-    refuse("most_statements", "a whole number that is not negative", most_statements);
-  }
+  if (!max_statements.is_none())
+    options.max_statements = to_whole(max_statements, "max_statements");
   const Engine& engine = model.engine();
   const AxiomReport report = without_gil([&](const Progress& progress) {
     options.progress = progress;

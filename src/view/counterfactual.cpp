@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "view/fit_facts.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
 #include "view/support.hpp"
@@ -74,8 +75,7 @@ view::Grid bounds_grid(const Model& model, const CounterfactualQuestion& questio
 view::Grid bounds_grid(const Model& model, const CausationQuestion& question,
                        const BoundsReport& report) {
   const auto spelled = [&](const Setting& setting) {
-    return view::symbol(model.name(setting.variable)) + "=" +
-           view::symbol(model.states(setting.variable)[setting.state]);
+    return view::settings_text(model, {&setting, 1});
   };
   view::Grid grid =
       bounds_grid({{"probability of"}},

@@ -7,6 +7,7 @@
 
 #include "view/grid.hpp"
 #include "view/json.hpp"
+#include "view/json_names.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
@@ -81,10 +82,9 @@ std::string test_json(const Names& names, const TestedStatement& tested) {
   const auto if_informative = [&](double value) {
     return tested.test.is_informative() ? json::number(value) : "null";
   };
-  const auto given = [&](std::size_t i) { return json::string(names[tested.statement.given[i]]); };
   return json::object({{"first", json::string(names[statement.first[0]])},
                        {"second", json::string(names[statement.second[0]])},
-                       {"given", json::array(statement.given.size(), given)},
+                       {"given", json::vertices(names, statement.given)},
                        {"rows", json::number(test.rows)},
                        {"statistic", json::number(test.statistic)},
                        {"df", json::number(test.df)},

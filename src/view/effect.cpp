@@ -11,6 +11,7 @@
 #include "hyperdo/view/samples.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
+#include "view/json_names.hpp"
 #include "view/sampling.hpp"
 #include "view/support.hpp"
 #include "view/words.hpp"
@@ -51,11 +52,6 @@ std::string interval_title(const EffectReport& report) {
   return fmt::format("{:.6g}% interval", 100 * report.level);
 }
 
-Grid listed_grid(std::vector<view::Column> columns, std::vector<Cells> rows) {
-  const std::size_t count = rows.size();
-  return {std::move(columns), count, [rows = std::move(rows)](std::size_t i) { return rows[i]; }};
-}
-
 /// A row for each measure. Without an intervention there is only the expectation.
 Grid measure_grid(const EffectReport& report) {
   const Experiment& experiment = report.experiment;
@@ -91,7 +87,7 @@ Grid measure_grid(const EffectReport& report) {
       view::add_sampling_cells(rows[i], report.sampling->means[i]);
   }
   if (report.observed && is_contrast) add_measured("observed", *report.observed);
-  return listed_grid(std::move(columns), std::move(rows));
+  return view::grid_of_rows(std::move(columns), std::move(rows));
 }
 
 std::string orientation_text(const EffectReport& report, std::span<const Edge> arrows) {
@@ -228,10 +224,7 @@ std::vector<json::Member> possible_members(const PossibleEffect& possible) {
 
 std::string orientation_json(const Model& labels, const PossibleEffect& possible) {
   std::vector<json::Member> members = possible_members(possible);
-  members.emplace_back("arrows", json::array(possible.orientation.size(), [&](std::size_t i) {
-                         const auto [from, to] = possible.orientation[i];
-                         return json::strings(std::array{labels.name(from), labels.name(to)});
-                       }));
+  members.emplace_back("arrows", json::edges(labels.graph().names(), possible.orientation));
   return json::object(members);
 }
 

@@ -10,6 +10,7 @@
 #include "graph/witness.hpp"
 #include "hyperdo/core/error.hpp"
 #include "view/json.hpp"
+#include "view/json_names.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
@@ -92,12 +93,6 @@ std::string indented_rows(std::span<const std::string> rows) {
   return rows.empty() ? "" : "\n  " + view::joined(rows, "\n  ");
 }
 
-std::string name_pairs_json(const Names& names, std::span<const Edge> edges) {
-  return json::array(edges.size(), [&](std::size_t i) {
-    return json::strings(names_of(names, std::array{edges[i].first, edges[i].second}));
-  });
-}
-
 }  // namespace
 
 std::string to_text(const Equivalence& equivalence) {
@@ -133,8 +128,8 @@ std::string to_text(const Pattern& pattern, std::size_t max_rows) {
 }
 
 std::string to_json(const Pattern& pattern) {
-  return json::object({{"arrows", name_pairs_json(pattern.names(), pattern.arrows())},
-                       {"undirected", name_pairs_json(pattern.names(), pattern.undirected())}});
+  return json::object({{"arrows", json::edges(pattern.names(), pattern.arrows())},
+                       {"undirected", json::edges(pattern.names(), pattern.undirected())}});
 }
 
 ClassSummary summarise_class(const Structure& structure, std::size_t most_complexes,
@@ -198,7 +193,7 @@ std::string to_json(const ClassSummary& summary) {
   const std::vector<Complex>& paths = summary.complexes.paths;
   const auto complex = [&](std::size_t i) { return json::strings(names_of(names, paths[i])); };
   const auto dag = [&](std::size_t i) {
-    return name_pairs_json(names, summary.dags[i].statements().arrows);
+    return json::edges(names, summary.dags[i].statements().arrows);
   };
   return json::object(
       {{"vertices", json::strings(names.all())},
@@ -206,8 +201,8 @@ std::string to_json(const ClassSummary& summary) {
        {"complexes", json::array(paths.size(), complex)},
        {"complexes_are_complete", summary.complexes.is_complete ? "true" : "false"},
        {"cpdag", summary.cpdag ? to_json(*summary.cpdag) : "null"},
-       {"largest_chain_graph", json::object({{"arrows", name_pairs_json(names, largest.arrows)},
-                                             {"lines", name_pairs_json(names, largest.lines)}})},
+       {"largest_chain_graph", json::object({{"arrows", json::edges(names, largest.arrows)},
+                                             {"lines", json::edges(names, largest.lines)}})},
        {"dags", json::array(summary.dags.size(), dag)}});
 }
 

@@ -10,7 +10,7 @@
 #include "view/grid.hpp"
 #include "view/json.hpp"
 #include "view/support.hpp"
-#include "view/svg_text.hpp"
+#include "view/svg.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
@@ -240,11 +240,7 @@ std::string to_svg(const Model& model, const Feedback& process) {
     const bool is_exact = process.before.caveat.empty() && process.after.caveat.empty();
     add_key("#555555", kDashed, is_exact ? "equilibrium" : "equilibrium (sampled)");
   }
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="366" viewBox="0 0 {0:.0f} 366" )"
-      R"(font-family="Helvetica, Arial, sans-serif" font-size="13">)"
-      "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{1}</svg>\n",
-      width, body);
+  return view::svg_document(width, FeedbackPlot::kBottom + 50, R"(font-size="13")", body);
 }
 
 std::vector<std::string> notices(const Engine& engine, const Feedback& process,

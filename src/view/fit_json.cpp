@@ -7,6 +7,7 @@
 #include "hyperdo/view/fit.hpp"
 #include "view/fit_facts.hpp"
 #include "view/json.hpp"
+#include "view/json_names.hpp"
 #include "view/links.hpp"
 
 namespace hyperdo {
@@ -22,16 +23,12 @@ std::string amount_json(std::optional<double> amount) {
 
 std::string flag_json(bool flag) { return flag ? "true" : "false"; }
 
-std::string variable_names_json(const Model& model, std::span<const VertexId> ids) {
-  return json::array(ids.size(), [&](std::size_t i) { return json::string(model.name(ids[i])); });
-}
-
 std::string component_fit_json(const Model& model, const ComponentFit& fit) {
   const auto unseen = [&](std::size_t i) {
     return json::settings(model, view::unseen_setting(model, fit, i));
   };
-  return json::object({{"variables", variable_names_json(model, fit.members)},
-                       {"parents", variable_names_json(model, fit.parents)},
+  return json::object({{"variables", json::vertices(model.graph().names(), fit.members)},
+                       {"parents", json::vertices(model.graph().names(), fit.parents)},
                        {"method", json::string(name_of(fit.method))},
                        {"converged", flag_json(fit.converged)},
                        {"on_boundary", flag_json(fit.on_boundary)},
@@ -72,7 +69,7 @@ std::vector<json::Member> figures_of(const Model& model) {
           {"em_iterations", std::to_string(record.em_iterations)},
           {"resamples", std::to_string(record.resamples.size())},
           {"seed", std::to_string(record.seed)},
-          {"hidden", variable_names_json(model, record.hidden)},
+          {"hidden", json::vertices(model.graph().names(), record.hidden)},
           {"regimes", json::array(record.regimes.size(), regime)},
           {"notes", json::strings(notes)}};
 }

@@ -16,6 +16,7 @@ namespace {
 using view::Cells;
 using view::FitTerm;
 using view::Grid;
+using view::grid_of_rows;
 
 /// A count of rows, which weights can make fractional.
 std::string format_amount(double amount) {
@@ -25,13 +26,6 @@ std::string format_amount(double amount) {
 std::string format_statistic(std::optional<double> value) {
   if (!value) return "none";
   return fmt::format("{:.4f}", std::abs(*value) < 5e-5 ? 0 : *value);
-}
-
-Grid grid_of_rows(std::vector<view::Column> columns, std::vector<Cells> rows,
-                  std::vector<std::string> notes = {}) {
-  const std::size_t count = rows.size();
-  return {std::move(columns), count, [rows = std::move(rows)](std::size_t i) { return rows[i]; },
-          std::move(notes)};
 }
 
 Grid figures_grid(const Model& model, std::size_t most) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "hyperdo/view/text.hpp"
 #include "view/words.hpp"
@@ -50,6 +51,13 @@ std::string html_row(const Grid& grid, const Cells& cells, std::string_view tag)
 }
 
 }  // namespace
+
+Grid grid_of_rows(std::vector<Column> columns, std::vector<Cells> rows,
+                  std::vector<std::string> notes) {
+  const std::size_t count = rows.size();
+  return {std::move(columns), count, [rows = std::move(rows)](std::size_t i) { return rows[i]; },
+          std::move(notes)};
+}
 
 std::string render_text(const Grid& grid, std::size_t max_rows) {
   const std::size_t shown = std::min(grid.row_count, max_rows);

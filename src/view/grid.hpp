@@ -24,6 +24,10 @@ struct Grid {
   std::vector<std::string> notes = {};
 };
 
+/// A grid that owns its rows.
+Grid grid_of_rows(std::vector<Column> columns, std::vector<Cells> rows,
+                  std::vector<std::string> notes = {});
+
 std::string render_text(const Grid& grid, std::size_t max_rows);
 std::string render_html(const Grid& grid, std::size_t max_rows);
 

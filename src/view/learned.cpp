@@ -24,9 +24,7 @@ std::span<const Hyperedge> learned_hyperedges(const Learned& learned) {
 std::string share_text(double share) { return fmt::format("{:.2f}", share); }
 
 view::Grid grid_unless_empty(std::vector<view::Column> columns, std::vector<view::Cells> rows) {
-  if (rows.empty()) return {};
-  const std::size_t count = rows.size();
-  return {std::move(columns), count, [rows = std::move(rows)](std::size_t i) { return rows[i]; }};
+  return rows.empty() ? view::Grid() : view::grid_of_rows(std::move(columns), std::move(rows));
 }
 
 view::Grid learned_edge_grid(const Learned& learned) {

@@ -8,6 +8,7 @@
 
 #include "view/csv_text.hpp"
 #include "view/json.hpp"
+#include "view/json_names.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
@@ -127,12 +128,11 @@ std::string to_text(const PredictionSummary& summary) {
 
 std::string to_json(const Model& model, const PredictionSummary& summary) {
   namespace json = view::json;
-  const auto name = [&](std::size_t i) { return json::string(model.name(summary.unobserved[i])); };
   return json::object({{"rows", std::to_string(summary.rows)},
                        {"log_likelihood", json::number(summary.log_likelihood)},
                        {"impossible_rows", std::to_string(summary.impossible.count)},
                        {"unsupported_rows", std::to_string(summary.unsupported.count)},
-                       {"unobserved", json::array(summary.unobserved.size(), name)}});
+                       {"unobserved", json::vertices(model.graph().names(), summary.unobserved)}});
 }
 
 }  // namespace hyperdo

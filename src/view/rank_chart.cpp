@@ -7,7 +7,7 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/view/ranking.hpp"
 #include "io/disk.hpp"
-#include "view/svg_text.hpp"
+#include "view/svg.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
@@ -158,11 +158,7 @@ std::string to_svg(const RankChart& chart, std::size_t most_bars) {
   if (std::ranges::any_of(bars, &RankChart::Bar::has_gap)) {
     add_line("† No data support part of this answer");
   }
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" )"
-      R"(viewBox="0 0 {0:.0f} {1:.0f}" font-family="Helvetica, Arial, sans-serif" font-size="12" )"
-      "fill=\"#1f2933\">\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{2}</svg>\n",
-      width + kChartMargin, y, body);
+  return view::svg_document(width + kChartMargin, y, R"(font-size="12" fill="#1f2933")", body);
 }
 
 void save_svg(std::string_view svg, const std::filesystem::path& path) {

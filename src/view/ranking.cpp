@@ -171,8 +171,8 @@ view::Grid best_set_grid(const Ranked<BestSet>& ranked) {
           ? fmt::format("The search was exhaustive: no set of {}{} gives a {} outcome",
                         set.members.size(), is_guarded ? " whose effect is identified" : "", better)
           : fmt::format("The search was not exhaustive: no single swap gives a {} outcome, but "
-                        "another set may. Trying all takes {} rankings (--most-rankings, or "
-                        "most_rankings in Python)",
+                        "another set may. Trying all takes {} rankings (--max-rankings, or "
+                        "max_rankings in Python)",
                         better, view::format_count(set.rankings_needed)));
   append_notes(grid.notes,
                view::support_notes(as_plain_support(ranked.support), /*are_widened=*/true));

@@ -5,6 +5,7 @@
 #include "hyperdo/view/independence.hpp"
 #include "hyperdo/view/text.hpp"
 #include "view/json.hpp"
+#include "view/json_names.hpp"
 #include "view/statements.hpp"
 #include "view/words.hpp"
 
@@ -27,11 +28,6 @@ std::string every_symbol(const Hypergraph& graph, VertexSpan vertices) {
   return view::symbols(graph, vertices, kAllRows);
 }
 
-std::string names_json(const Hypergraph& graph, VertexSpan vertices) {
-  return json::array(vertices.size(),
-                     [&](std::size_t i) { return json::string(graph.name(vertices[i])); });
-}
-
 /// The part of a route between two positions, both included.
 std::string stretch_text(const Hypergraph& graph, const Route& route, std::size_t first,
                          std::size_t last) {
@@ -48,7 +44,7 @@ std::string junction_json(const Hypergraph& graph, const Route& route, const Jun
       VertexSpan(route.vertices).subspan(junction.first, junction.last - junction.first + 1);
   return json::object(
       {{"kind", json::string(junction_word(junction))},
-       {"vertices", names_json(graph, members)},
+       {"vertices", json::vertices(graph.names(), members)},
        {"opened_by", junction.opened_by ? json::string(graph.name(*junction.opened_by)) : "null"}});
 }
 
@@ -67,9 +63,9 @@ std::string view::given_clause(const Hypergraph& graph, const Independence& stat
 }
 
 std::string view::statement_json(const Hypergraph& graph, const Independence& statement) {
-  return json::object({{"first", names_json(graph, statement.first)},
-                       {"second", names_json(graph, statement.second)},
-                       {"given", names_json(graph, statement.given)}});
+  return json::object({{"first", json::vertices(graph.names(), statement.first)},
+                       {"second", json::vertices(graph.names(), statement.second)},
+                       {"given", json::vertices(graph.names(), statement.given)}});
 }
 
 std::string to_text(const Hypergraph& graph, const Independence& statement) {
@@ -93,7 +89,7 @@ std::string to_json(const Hypergraph& graph, const Route& route) {
   const auto junction = [&](std::size_t i) {
     return junction_json(graph, route, route.junctions[i]);
   };
-  return json::object({{"vertices", names_json(graph, route.vertices)},
+  return json::object({{"vertices", json::vertices(graph.names(), route.vertices)},
                        {"links", json::array(route.links.size(), link)},
                        {"junctions", json::array(route.junctions.size(), junction)}});
 }
@@ -134,7 +130,8 @@ std::string to_text(const SeparatorAnswer& answer) {
 std::string to_json(const SeparatorAnswer& answer) {
   const Hypergraph& graph = answer.structure.outline();
   return json::object(
-      {{"separator", answer.separator ? names_json(graph, *answer.separator) : "null"}});
+      {{"separator",
+        answer.separator ? json::vertices(graph.names(), *answer.separator) : "null"}});
 }
 
 std::string to_text(const StatementList& list) {

@@ -103,9 +103,4 @@ Hypergraph factorised_hypergraph(const Structure& structure, std::span<const Ver
   return with_implicit_hyperedges(with_hidden_causes(shown).hypergraph(progress));
 }
 
-std::string json_names(const Names& names, std::span<const VertexId> vertices) {
-  return json::array(vertices.size(),
-                     [&](std::size_t i) { return json::string(names[vertices[i]]); });
-}
-
 }  // namespace hyperdo::view

@@ -38,7 +38,4 @@ class StructureFacts {
 Hypergraph factorised_hypergraph(const Structure& structure, std::span<const VertexId> intervened,
                                  const Progress& progress);
 
-/// ["a", "b"]
-std::string json_names(const Names& names, std::span<const VertexId> vertices);
-
 }  // namespace hyperdo::view

@@ -10,6 +10,7 @@
 #include "view/factors.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
+#include "view/json_names.hpp"
 #include "view/structure_facts.hpp"
 #include "view/words.hpp"
 
@@ -17,7 +18,6 @@ namespace hyperdo {
 namespace {
 
 namespace json = view::json;
-using view::json_names;
 using view::StructureFacts;
 
 std::string statement_totals(const Structure& structure) {
@@ -128,11 +128,8 @@ std::string factorisation(const Structure& structure, std::span<const VertexId> 
 
 std::string to_json(const Structure& structure) {
   const Statements& said = structure.statements();
-  const auto names = [&](std::span<const VertexId> ids) { return json_names(said.vertices, ids); };
-  const auto pairs = [&](std::span<const Edge> edges) {
-    return json::array(edges.size(), [&](std::size_t i) {
-      return names(std::array{edges[i].first, edges[i].second});
-    });
+  const auto names = [&](std::span<const VertexId> ids) {
+    return json::vertices(said.vertices, ids);
   };
   const auto hyperedge = [&](std::size_t i) {
     return json::object(
@@ -142,10 +139,10 @@ std::string to_json(const Structure& structure) {
     return json::Member{said.vertices[i], json::strings(said.states[i])};
   };
   return json::object({{"vertices", json::strings(said.vertices.all())},
-                       {"arrows", pairs(said.arrows)},
-                       {"lines", pairs(said.lines)},
+                       {"arrows", json::edges(said.vertices, said.arrows)},
+                       {"lines", json::edges(said.vertices, said.lines)},
                        {"hyperedges", json::array(said.hyperedges.size(), hyperedge)},
-                       {"confounded", pairs(said.confounded)},
+                       {"confounded", json::edges(said.vertices, said.confounded)},
                        {"hidden", names(said.hidden)},
                        {"states", json::object(said.states.size(), states)},
                        {"text", json::string(format_structure(structure))}});
@@ -165,8 +162,9 @@ std::string to_text(const StructureSummary& summary, std::size_t max_rows) {
 std::string to_json(const StructureSummary& summary) {
   const Hypergraph& graph = summary.structure.outline();
   const auto component = [&](std::size_t i) {
-    return json::object({{"variables", json_names(graph.names(), graph.members(ComponentId(i)))},
-                         {"parents", json_names(graph.names(), graph.parents(ComponentId(i)))}});
+    return json::object(
+        {{"variables", json::vertices(graph.names(), graph.members(ComponentId(i)))},
+         {"parents", json::vertices(graph.names(), graph.parents(ComponentId(i)))}});
   };
   return json::object(
       {{"structure", to_json(summary.structure)},
@@ -197,7 +195,7 @@ std::string to_json(const SetSummary& summary) {
   const std::vector<std::string> relations = relation_names();
   return json::object(relations.size(), [&](std::size_t i) {
     return json::Member{relations[i],
-                        json_names(whole.names(), related(whole, relations[i], summary.set))};
+                        json::vertices(whole.names(), related(whole, relations[i], summary.set))};
   });
 }
 
@@ -215,7 +213,7 @@ std::string to_text(const InterventionSummary& summary, std::size_t max_rows) {
 std::string to_json(const InterventionSummary& summary) {
   const auto facts = before_and_after(summary);
   return json::object(
-      {{"do", json_names(summary.before.names(), view::as_set<VertexId>(summary.targets))},
+      {{"do", json::vertices(summary.before.names(), view::as_set<VertexId>(summary.targets))},
        {"procedure", json::string(name_of(summary.procedure))},
        {"structure", to_json(summary.after)},
        {"before", facts[0].json()},

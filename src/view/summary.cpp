@@ -11,6 +11,7 @@
 #include "view/factors.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
+#include "view/json_names.hpp"
 #include "view/links.hpp"
 #include "view/words.hpp"
 
@@ -114,8 +115,7 @@ std::string cost_json(const Summary& summary) {
 
 std::string component_json(const Facts& facts, const view::Factor& factor) {
   const auto names = [&](std::span<const VertexId> ids) {
-    return json::array(ids.size(),
-                       [&](std::size_t i) { return json::string(facts.model.name(ids[i])); });
+    return json::vertices(facts.model.graph().names(), ids);
   };
   const auto hyperedge = [&](std::size_t i) {
     const view::Term& term = factor.terms[i];

@@ -234,7 +234,7 @@ TEST(Axioms, RefusesAModelWithoutADistribution) {
   builder.add({"a"}, {"b"}, {1, 1, 0, 0});
   EXPECT_THROW(check_own(builder.model()), NoAnswerError);
   pad(builder);
-  EXPECT_THROW(check_own(builder.model(), {.most_statements = 0}), NoAnswerError);
+  EXPECT_THROW(check_own(builder.model(), {.max_statements = 0}), NoAnswerError);
 }
 
 }  // namespace

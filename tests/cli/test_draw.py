@@ -114,7 +114,10 @@ def test_the_pictures_in_the_docs_match_their_commands(hyperdo):
     commands = re.findall(
         r"^hyperdo (draw .*) --output (docs/\S+)$", manual.replace("\\\n", ""), re.M
     )
-    assert {ROOT / path for _, path in commands} == set(ROOT.glob("docs/images/*.svg"))
+    images = ROOT.glob("docs/images/*.svg")
+    drawn = {image for image in images if b'class="node"' in image.read_bytes()}  # Not the charts.
+    assert drawn
+    assert {ROOT / path for _, path in commands} == drawn
     for line, path in commands:
         fresh = hyperdo.text(*shlex.split(line))
         assert sorted(texts(fresh)) == sorted(texts((ROOT / path).read_bytes()))

@@ -1,7 +1,7 @@
 import pytest
 
 UNIT = "=> a = 0; => y = -0.3; a => y = -1; mean(a) => y = -0.9; mean(y) -- y = 0.6"
-POLICY = ["--treat", "a=1", "--share", "0.7", "--outcome", "y=1", "--precision", "0.02"]
+POLICY = ["--treatment", "a=1", "--share", "0.7", "--outcome", "y=1", "--precision", "0.02"]
 FLU = ["examples/flu.txt", "--units", "examples/flu_people.csv", "--ties", "examples/flu_ties.csv"]
 
 
@@ -45,8 +45,8 @@ def test_bad_tables_name_the_place(hyperdo, files, tables, message):
         (["--share", "0.5"], "need an outcome"),
         (["--outcome", "y=1"], "say what is done"),
         (["--outcome", "y=1", "--share", "0.5"], "name the treatment"),
-        (["--outcome", "y=1", "--treat", "a=1", "--share", "70"], "give a probability"),
-        (["--outcome", "y=1", "--treat", "a=1", "--named", "bob"], "no unit 'bob'"),
+        (["--outcome", "y=1", "--treatment", "a=1", "--share", "70"], "give a probability"),
+        (["--outcome", "y=1", "--treatment", "a=1", "--named", "bob"], "no unit 'bob'"),
         (["--bootstrap", "100"], "nothing is fitted"),
         (["--interval"], "nothing is fitted"),
         (["--interval", "0.99", "--bootstrap", "50"], "at level 0.99 takes from"),
@@ -67,7 +67,7 @@ def test_more_ids_than_codes(hyperdo, files):
 
 def test_the_saved_model_answers_as_the_network_does(hyperdo, files, tmp_path):
     path = tmp_path / "all.json"
-    question = ["--treat", "a=1", "--named", "ann", "--outcome", "y=1", "--precision", "0.005"]
+    question = ["--treatment", "a=1", "--named", "ann", "--outcome", "y=1", "--precision", "0.005"]
     found = hyperdo.json("network", UNIT, *files(), *question, "-o", path)
     named = found["effects"]["estimates"]["named"]
     treated, untreated = (
@@ -87,7 +87,7 @@ def test_an_input_is_not_overwritten(hyperdo, files):
 
 
 def test_draws_that_end_early_say_so(hyperdo):
-    question = ["--treat", "vaccinated=yes", "--share", "1", "--outcome", "ill=yes"]
+    question = ["--treatment", "vaccinated=yes", "--share", "1", "--outcome", "ill=yes"]
     effects = hyperdo.json("network", *FLU, *question, "--max-draws", 200)["effects"]
     assert (effects["draws"], effects["precise"]) == (128, False)
     assert list(effects["estimates"]) == ["overall", "average", "treated", "baseline"]

@@ -82,3 +82,12 @@ def test_a_failure_leaves_the_files_as_they_were(hyperdo, data, tmp_path):
     assert output.read_text() == "old"
     assert sorted(tmp_path.iterdir()) == [path, output]
     assert "no column for any" in hyperdo.error(2, "predict", KIDNEY, data("x,y\n1,2\n"))
+
+
+def test_the_output_may_not_replace_a_policy(hyperdo, tmp_path):
+    policy = tmp_path / "policy.json"
+    text = '{"hyperedges": [{"tail": [], "head": ["treatment"], "table": [1, 1]}]}'
+    policy.write_text(text)
+    words = ["predict", KIDNEY, PATIENTS, "--policy", policy, "-o", policy]
+    assert "is an input" in hyperdo.error(2, *words)
+    assert policy.read_text() == text

@@ -52,7 +52,7 @@ def test_a_fit_with_resamples(hyperdo, tmp_path):
 
 def test_best_says_whether_it_was_exhaustive(hyperdo):
     assert hyperdo.json("rank", MODEL, "e=yes", "--best", 2)["exhaustive"]
-    assert not hyperdo.json("rank", MODEL, "e=yes", "--best", 2, "--most-rankings", 1)["exhaustive"]
+    assert not hyperdo.json("rank", MODEL, "e=yes", "--best", 2, "--max-rankings", 1)["exhaustive"]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_best_says_whether_it_was_exhaustive(hyperdo):
         (["e=yes", "--interval", "--no-interval"], "clash"),
         (["e=yes", "--best", 9], "from 1 to 4"),
         (["e=yes", "--best", 2, "--top", 1], "single candidates"),
-        (["e=yes", "--most-rankings", 5], "needs --best"),
+        (["e=yes", "--max-rankings", 5], "needs --best"),
         (["e=yes", "--interval"], "--bootstrap"),
     ],
 )

@@ -25,7 +25,7 @@ def test_rows_are_the_same_as_csv_json_and_in_a_file(hyperdo, tmp_path):
 def test_names_stay_text(hyperdo, write_model, tmp_path):
     model = write_model(([], ["=x", "<y>"], [0, 0, 1, 0]), states={"=x": ["a", "@b,&"]})
     assert hyperdo.text("sample", model, "-n", 1) == "'=x,<y>\n\"'@b,&\",0\n"
-    hyperdo.text("feedback", model, "<y>", "--plot", tmp_path / "plot.svg")
+    hyperdo.text("feedback", model, "<y>", "--chart", tmp_path / "plot.svg")
     assert {"=x=@b,&", "<y>=1"} <= set(ET.parse(tmp_path / "plot.svg").getroot().itertext())
 
 

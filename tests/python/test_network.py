@@ -28,7 +28,7 @@ def ties(shared):
 
 
 def test_the_published_spillover(ties):
-    effects = hd.network(SPILLOVER, ties=ties).effects({"y": 1}, treat={"a": 1}, share=0.7)
+    effects = hd.network(SPILLOVER, ties=ties).effects({"y": 1}, treatment={"a": 1}, share=0.7)
     published = {"average": 0.2081, "treated": 0.1551, "untreated": 0.3325, "baseline": 0.5035}
     published |= {"direct": -0.1774, "spillover": -0.1709, "overall": -0.2954}
     assert effects.to_frame()["estimate"].to_dict() == pytest.approx(published, abs=0.003)
@@ -105,13 +105,13 @@ def test_what_never_varies_has_no_effect_to_report(constant):
     network = hd.network("a -> y", units)
     assert network.to_dict()["estimator"] == "pseudo"
     with pytest.raises(hd.NoAnswerError, match=f"'{constant}' is 1 wherever"):
-        network.effects({"y": 1}, treat={"a": 1}, share=0.5)
+        network.effects({"y": 1}, treatment={"a": 1}, share=0.5)
 
 
 @pytest.mark.parametrize("method", ["exact", "sample"])
 def test_effects_and_rankings_on_the_tied_model(method):
     network = hd.network(SMALL, ties=[(0, 1), (1, 2), (2, 0), (2, 3)])
-    cases = network.effects({"y": 1}, treat={"a": 1}, named=[2], precision=0.004)["cases"]
+    cases = network.effects({"y": 1}, treatment={"a": 1}, named=[2], precision=0.004)["cases"]
     expected = pytest.approx(cases.estimate, abs=0.03)
     model, outcome = network.model(), {f"y[{i}]": 1 for i in range(4)}
     assert model.effect(outcome, "a[2]", method=method).difference == expected

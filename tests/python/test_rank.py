@@ -179,7 +179,7 @@ def test_best_set(example2):
     assert best.expected == pytest.approx(example2.query("e", do=best.members)["e"]["yes"])
     assert best.change == pytest.approx(best.expected - best.baseline)
     assert "was exhaustive" in repr(best)
-    assert "not exhaustive" in example2.best_set({"e": "yes"}, 2, most_rankings=1)._repr_html_()
+    assert "not exhaustive" in example2.best_set({"e": "yes"}, 2, max_rankings=1)._repr_html_()
     with pytest.raises(hd.InputError, match="whole number"):
         example2.best_set({"e": "yes"}, 1.5)
 

@@ -92,5 +92,5 @@ def test_check_against_other_structures():
     assert report.markov.dependence == pytest.approx(0.6)
     assert (report.minimal.holds, report.summed_out) == (None, ["c", "d"])
     assert model.check("a; b", tolerance=0.7).markov
-    with pytest.raises(hd.InputError, match="most_statements"):
-        model.check(most_statements=-1)
+    with pytest.raises(hd.InputError, match="max_statements"):
+        model.check(max_statements=-1)

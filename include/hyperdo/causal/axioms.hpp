@@ -20,7 +20,7 @@ struct CheckOptions {
   /// A dependence up to this counts as none. Rounding errors are about 1e-15.
   double tolerance = 1e-13;
   /// When the check is not exhaustive, the most statements to compute for each axiom.
-  std::size_t most_statements = 2000;
+  std::size_t max_statements = 2000;
   Progress progress = {};
 };
 

@@ -86,9 +86,9 @@ struct BestSet {
 inline constexpr std::size_t kMostRankings = 2500;
 
 /// The best `size` candidates to carry out together. The search is exhaustive if that takes at most
-/// `most_rankings` rankings, one for each set of `size - 1`. Otherwise it adds members greedily,
+/// `max_rankings` rankings, one for each set of `size - 1`. Otherwise it adds members greedily,
 /// and then swaps them while that helps. Throws NoAnswerError if no set that it tries has a number.
 BestSet best_set(const Engine& engine, const RankQuestion& question, std::size_t size,
-                 std::size_t most_rankings = kMostRankings, const QueryOptions& options = {});
+                 std::size_t max_rankings = kMostRankings, const QueryOptions& options = {});
 
 }  // namespace hyperdo

@@ -1,0 +1,215 @@
+"""The probabilities that a model gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple, overload
+
+from . import _core
+from ._answers import Explanation, Joint, Marginals, RowMarginals
+from ._errors import InputError
+from ._labels import Labels, Likelihoods, Policy, Settings, Shifts
+from ._sample import Method, sampling_for
+from ._tables import is_frame
+
+if TYPE_CHECKING:
+    from typing import Unpack
+
+    import pandas as pd
+
+    from ._labels import Conditions
+
+    class QueryKeywords(Conditions, total=False):
+        interval: float | None
+        method: Method
+        precision: float | None
+        seed: int | None
+        max_sweeps: int | None
+
+
+_TWO_QUESTIONS = "joint and most_probable are different questions; ask one at a time"
+_NOT_SAMPLED = 'method="sample" gives marginals or a joint; it takes no most_probable or interval'
+
+
+class Cost(NamedTuple):
+    """What a query would take: bytes at the peak, multiply-adds, and its largest table's size."""
+
+    bytes: float
+    operations: float
+    largest_table: float
+
+
+class QueryMethods:
+    """`Model`'s methods that ask the engine for probabilities."""
+
+    __slots__ = ()
+    _native: _core.Model
+
+    @overload
+    def query(
+        self,
+        targets: Labels = None,
+        *,
+        joint: Literal[False] = False,
+        most_probable: Literal[False] = False,
+        **keywords: Unpack[QueryKeywords],
+    ) -> Marginals: ...
+
+    @overload
+    def query(
+        self, targets: Labels = None, *, joint: Literal[True], **keywords: Unpack[QueryKeywords]
+    ) -> Joint: ...
+
+    @overload
+    def query(
+        self,
+        targets: Labels = None,
+        *,
+        most_probable: Literal[True],
+        **keywords: Unpack[QueryKeywords],
+    ) -> Explanation: ...
+
+    @overload
+    def query(
+        self,
+        targets: Labels = None,
+        *,
+        joint: bool = False,
+        most_probable: bool = False,
+        **keywords: Unpack[QueryKeywords],
+    ) -> Marginals | Joint | Explanation: ...
+
+    def query(
+        self,
+        targets: Labels = None,
+        *,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
+        likelihood: Likelihoods | None = None,
+        joint: bool = False,
+        most_probable: bool = False,
+        interval: float | None = None,
+        method: Method = "exact",
+        precision: float | None = None,
+        seed: int | None = None,
+        max_sweeps: int | None = None,
+        memory_limit: float | None = None,
+    ) -> Marginals | Joint | Explanation:
+        """P(targets | do, given, likelihood). With no targets, every variable is one.
+
+        `do` sets variables, and `given` is what is seen after that. `likelihood` is uncertain
+        evidence: the probability of what was seen, for each state of a variable.
+
+        `shift={"X": {"yes": -1.5}}` adds to a state's log potential. `policy` gives variables new
+        mechanisms: `{"X": [0.75, 0.25]}`, or `{"X": ("Z", {"no": "yes", "yes": "no"})}` to read Z,
+        or the name of a file.
+
+        The answer is each target's distribution; with `joint`, their joint distribution; with
+        `most_probable`, their most probable joint setting, other variables summed out.
+
+        On a model fitted with `bootstrap`, `interval` is a level such as 0.95; see
+        `answer.interval`. `answer.data_gaps` says where an answer has no data to rest on.
+
+        The answer is exact unless `method` is "sample", which estimates it until no standard error
+        passes `precision` (0.005); see `answer.sampling`, and `sample` for the other keywords.
+
+        Raises NoAnswerError if the evidence is impossible, and LimitError, before any table is
+        allocated, if the tables need more than `memory_limit` bytes.
+        """
+        if joint and most_probable:
+            raise InputError(_TWO_QUESTIONS)
+        request = _core.Request(
+            self._native, targets, given, do, likelihood, shift, policy, memory_limit
+        )
+        if sampling := sampling_for(method, precision, seed, max_sweeps):
+            if most_probable or interval is not None:
+                raise InputError(_NOT_SAMPLED)
+            if joint:
+                table, errors = request.sampled_joint(sampling)
+                return Joint(table, request)._with_sampling(errors)
+            marginals, errors = request.sampled_marginals(sampling)
+            return Marginals(marginals, request)._with_sampling(errors)
+        answer: Marginals | Joint | Explanation
+        if most_probable:
+            answer = Explanation(request.most_probable(), request)
+        elif joint:
+            answer = Joint(request.joint(), request)
+        else:
+            answer = Marginals(request.marginals(), request)
+        return answer if interval is None else answer._with_interval(request, interval)
+
+    def query_rows(
+        self,
+        rows: pd.DataFrame | Iterable[Settings],
+        targets: Labels = None,
+        *,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
+        likelihood: Likelihoods | None = None,
+        interval: float | None = None,
+        memory_limit: float | None = None,
+    ) -> RowMarginals:
+        """`query` for each row of a data frame or list of dicts, whose cells add to `given`.
+
+        A cell that is absent, None, NaN, NA or "" was not observed. Errors count rows from 1.
+        """
+        request = _core.Request(
+            self._native, targets, given, do, likelihood, shift, policy, memory_limit
+        )
+        index = rows.index if is_frame(rows) else None
+        answer = RowMarginals(request.marginals_by_row(rows), request, index)
+        return answer if interval is None else answer._with_interval(request, interval)
+
+    def log_evidence(
+        self,
+        given: Settings | None = None,
+        *,
+        do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
+        likelihood: Likelihoods | None = None,
+        memory_limit: float | None = None,
+    ) -> float:
+        """The natural log of the evidence's probability, with no marginals computed."""
+        return _core.Request(
+            self._native, None, given, do, likelihood, shift, policy, memory_limit
+        ).log_evidence()
+
+    def log_partition(
+        self,
+        given: Settings | None = None,
+        *,
+        likelihood: Likelihoods | None = None,
+        memory_limit: float | None = None,
+    ) -> float:
+        """The natural log of a Markov network's sum over the settings that fit the evidence."""
+        request = _core.Request(
+            self._native, None, given, None, likelihood, None, None, memory_limit
+        )
+        return request.log_partition()
+
+    def cost(
+        self,
+        targets: Labels = None,
+        *,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
+        likelihood: Likelihoods | None = None,
+        joint: bool = False,
+        most_probable: bool = False,
+        memory_limit: float | None = None,
+    ) -> Cost:
+        """What `query` would take with these arguments. Runs nothing, and is never refused."""
+        if joint and most_probable:
+            raise InputError(_TWO_QUESTIONS)
+        question = _core.Question.JOINT if joint else _core.Question.MARGINALS
+        request = _core.Request(
+            self._native, targets, given, do, likelihood, shift, policy, memory_limit
+        )
+        return Cost(*request.cost(_core.Question.MOST_PROBABLE if most_probable else question))
