@@ -4,6 +4,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 export PATH="$PWD/.venv/bin:$PATH"
 export CXX="${CXX:-g++}" CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_GENERATOR=Ninja
+export LDFLAGS="-fuse-ld=mold ${LDFLAGS:-}" # It links the tests in a tenth of the time.
 export CCACHE_BASEDIR="$PWD" # Lets the build folders share objects.
 export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 
@@ -31,7 +32,7 @@ install_python() {
 }
 
 install_build_tools() {
-  install_debian ca-certificates ccache cmake fonts-liberation g++ graphviz ninja-build \
+  install_debian ca-certificates ccache cmake fonts-liberation g++ graphviz mold ninja-build \
     python3-dev python3-venv \
     libboost1.81-dev libcli11-dev libeigen3-dev libfmt-dev libutf8proc-dev \
     liblbfgs-dev libhwy-dev librandom123-dev libtbb-dev nlohmann-json3-dev zlib1g-dev

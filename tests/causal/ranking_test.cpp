@@ -67,7 +67,7 @@ std::size_t expect_rank_matches_queries(const Recipe& recipe, std::size_t count)
     }
     const Ranking ranking = rank(engine, question);
     double previous = -1e9;
-    for (const auto& [candidate, expected, reason] : ranking.rows) {
+    for (const auto& [candidate, expected, reason, sampled] : ranking.rows) {
       const std::optional<double> truth = by_one_query(engine, question, {candidate});
       EXPECT_EQ(expected.has_value(), truth.has_value()) << reason;
       EXPECT_EQ(expected.has_value(), reason.empty());
