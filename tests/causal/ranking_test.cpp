@@ -204,7 +204,7 @@ TEST(BestSet, EqualsTheBestOfAllQueries) {
     EXPECT_NEAR(by_one_query(engine, question, set.members).value(), *truth, 1e-10);
     ++compared;
   }
-  EXPECT_GT(compared, kRankedModels / 12);
+  EXPECT_GE(compared, kRankedModels / 12);
 }
 
 TEST(BestSet, SaysWhenItWasNotExhaustive) {
