@@ -4,15 +4,18 @@
 
 #include <algorithm>
 #include <boost/random/binomial_distribution.hpp>
+#include <boost/random/gamma_distribution.hpp>
 #include <boost/random/poisson_distribution.hpp>
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "core/jobs.hpp"
 #include "core/random.hpp"
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/core/error.hpp"
+#include "learn/empty_margins.hpp"
 
 namespace hyperdo {
 namespace {
@@ -31,6 +34,8 @@ class EmptyCells {
       }
     }
   }
+
+  bool has_cells() const { return !cells_.empty(); }
 
   void add_rows(Tables& tables, Random& random) const {
     std::vector<double>& table = tables[edge_];
@@ -59,6 +64,12 @@ std::vector<EmptyCells> empty_cells_of(const Fitter& fitter, const Solution& sol
     all.emplace_back(component, statistics[i].margins[0]);
   }
   return all;
+}
+
+/// A fixed prior would keep every resample of 8 in 8 well short of one. So each of the prior's rows
+/// gets an exponential weight, as in the Bayesian bootstrap.
+double resampled_prior(double prior, Random& random) {
+  return std::max(prior / 100, boost::random::gamma_distribution<>(prior)(random));
 }
 
 Dataset as_dataset(const FitData& data, const FitOptions& options) {
@@ -140,6 +151,23 @@ std::vector<double> Resampler::weights(Random& random) const {
   return weights;
 }
 
+std::optional<std::size_t> Resampler::pick(std::span<const double> weights,
+                                           const std::function<bool(std::size_t)>& suits,
+                                           Random& random) const {
+  std::vector<std::size_t> suitable;
+  std::vector<double> totals;
+  for (const Stratum& stratum : strata_) {
+    for (const std::size_t row : stratum.rows) {
+      if (weights[row] == 0 || !suits(row)) continue;
+      suitable.push_back(row);
+      totals.push_back(weights[row] + (totals.empty() ? 0 : totals.back()));
+    }
+  }
+  if (suitable.empty()) return std::nullopt;
+  return suitable[std::ranges::lower_bound(totals, random.uniform() * totals.back()) -
+                  totals.begin()];
+}
+
 std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
                                   const Solution& solution, std::span<const Whitening> whitenings,
                                   const FitOptions& options) {
@@ -157,15 +185,34 @@ std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
   if (options.resample_elsewhere) return options.resample_elsewhere(as_dataset(data, options));
   const std::vector<EmptyCells> empty =
       empty_cells_of(Fitter(design, data.tally, options, options.progress), solution);
+  // With no prior, an empty cell puts the solution infinitely far out along a flat direction. A
+  // resample that fills the cell can neither start there nor do without that direction.
+  const bool has_prior = options.prior > 0;
+  std::vector<Whitening> directions(whitenings.begin(), whitenings.end());
+  directions.resize(design.components.size());
+  std::vector<EmptyMargins> margins;
+  for (ComponentId id; id < design.components.size(); ++id) {
+    if (margins.emplace_back(design, id, distinct).has_cells() && !has_prior)
+      directions[id].clear();
+  }
+  const bool varies_prior = has_prior && (std::ranges::any_of(empty, &EmptyCells::has_cells) ||
+                                          std::ranges::any_of(margins, &EmptyMargins::has_cells));
   std::vector<Tables> resamples(options.bootstrap);
   run_jobs(resamples.size(), "resampling", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
              Random random(options.seed, Purpose::kResample, options.first_resample + i);
-             const Tally tally = tally_of(design, distinct, resampler.weights(random));
+             const std::vector<double> weights = resampler.weights(random);
+             Tally tally = tally_of(design, distinct, weights);
+             std::vector<Estimate> start = solution.estimates;
+             for (std::size_t c = 0; c < margins.size(); ++c) {
+               if (margins[c].add_rows(resampler, weights, tally.families[c], random) && !has_prior)
+                 start[c] = uniform_estimate(design.components[c]);
+             }
+             const double prior =
+                 varies_prior ? resampled_prior(options.prior, random) : options.prior;
              const Fitter fitter(design, tally, options, heartbeat);
              resamples[i] = tables_of(
-                 design,
-                 fitter.solve(options.prior, solution.estimates, heartbeat, whitenings).estimates);
+                 design, fitter.solve(prior, std::move(start), heartbeat, directions).estimates);
              for (const EmptyCells& cells : empty) cells.add_rows(resamples[i], random);
            });
   return resamples;

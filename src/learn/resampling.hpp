@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,6 +24,10 @@ class Resampler {
 
   /// How often one resample has each row.
   std::vector<double> weights(Random& random) const;
+  /// One of a resample's rows among those that suit, each as likely as its weight.
+  std::optional<std::size_t> pick(std::span<const double> weights,
+                                  const std::function<bool(std::size_t row)>& suits,
+                                  Random& random) const;
 
  private:
   /// Rows with the same intervention, and the weight of each with all those after it.

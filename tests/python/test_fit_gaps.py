@@ -122,3 +122,55 @@ def test_em_settles_when_two_neighbours_are_never_seen_together(structure):
     model = hd.fit(structure, data, weight="n")
     assert model.fit_summary.converged
     assert model.query("Y")["Y"][1] == pytest.approx(0.55, abs=1e-3)
+
+
+EIGHT_OF_EIGHT = [(0, 0, 0, 60), (0, 0, 1, 20), (0, 1, 0, 50), (0, 1, 1, 30)]
+EIGHT_OF_EIGHT += [(1, 0, 1, 4), (1, 1, 1, 4)]
+
+
+@pytest.mark.parametrize("prior", [0, 1])
+@pytest.mark.parametrize(
+    ("structure", "options"),
+    [
+        ("a -> c", {}),
+        ("a => c; b => c", {}),
+        ("a -- c -- b", {}),
+        ("a -- c -- b", {"estimator": "pseudo"}),
+        ("=> a, b; => b, c; => a, c", {}),
+        ("a, b -> c; noisy c", {}),
+    ],
+)
+def test_eight_of_eight_is_not_certain(structure, options, prior):
+    def ends(rows):
+        data = pd.DataFrame(rows, columns=[*"abcn"])
+        model = hd.fit(structure, data, weight="n", bootstrap=200, prior=prior, **options)
+        interval = model.query("c", given={"a": 1}, interval=0.95).interval
+        return interval.lower["c"][1], interval.upper["c"][1]
+
+    lower, upper = ends(EIGHT_OF_EIGHT)
+    assert 0.5 < lower < 0.8  # Clopper and Pearson's is 0.63.
+    assert upper > 0.975
+    assert ends(EIGHT_OF_EIGHT[::-1]) == pytest.approx((lower, upper), abs=1e-4)
+
+
+def test_a_leak_that_never_showed_may_exist():
+    rows = [(0, 0, 0, 8), (0, 1, 0, 50), (0, 1, 1, 50), (1, 0, 0, 50), (1, 0, 1, 50)]
+    model = fitted("a, b -> c; noisy c", "abc", rows, prior=0)
+    assert 0.1 < width(model, "c", do={"a": 0, "b": 0}) < 0.5
+
+
+def test_rows_that_set_a_member_fill_no_cell_of_its_own():
+    rows = [("", *row) for row in EIGHT_OF_EIGHT] + [("c", 1, 0, 0, 50)]
+    model = fitted("a => c; b => c", "sabc", rows, intervened="s", prior=0)
+    assert width(model, "c", do={"a": 1}) > 0.1
+
+
+def test_a_state_that_no_row_shows_gets_few_rows_however_many_hyperedges_hold_it():
+    others = "bcdefghi"
+    rows = [(0, *(i >> bit & 1 for bit in range(8)), 1) for i in range(256)]
+    model = fitted(
+        "a: 0, 1; " + "; ".join(f"a -- {v}" for v in others), "a" + others, rows, prior=0
+    )
+    interval = model.query("a", interval=0.9).interval
+    assert interval.lower["a"][1] < 1e-6
+    assert 2 / 256 < interval.upper["a"][1] < 8 / 256
