@@ -105,6 +105,29 @@ void widen_spread(Spread& spread, const Outcome& outcome, double for_expected, d
   spread.change_upper = std::min(most, spread.change_upper + for_change);
 }
 
+/// Every resample repeats the prior, which can so put a candidate first in all of them. The rows
+/// whose widened intervals reach first place get no share, if there are several and some `is_open`.
+void withhold_open_places(std::span<Spread> spreads, const std::vector<bool>& is_open,
+                          const RankQuestion& question) {
+  const auto worst = question.lowest ? &Spread::expected_upper : &Spread::expected_lower;
+  const auto best = question.lowest ? &Spread::expected_lower : &Spread::expected_upper;
+  std::optional<double> assured;
+  for (const Spread& spread : spreads) {
+    if (std::isnan(spread.*worst)) continue;
+    if (!assured || is_better(question, spread.*worst, *assured)) assured = spread.*worst;
+  }
+  std::vector<std::size_t> contenders;
+  for (std::size_t row = 0; row < spreads.size(); ++row) {
+    const double reach = spreads[row].*best;
+    if (!assured || std::isnan(reach) || !is_better(question, *assured, reach))
+      contenders.push_back(row);
+  }
+  if (contenders.size() < 2 ||
+      std::ranges::none_of(contenders, [&](std::size_t row) { return is_open[row]; }))
+    return;
+  for (const std::size_t row : contenders) spreads[row].first = Spread::kAbsent;
+}
+
 /// A gap's probability is an outcome too, so one ranking finds it for all candidates.
 std::vector<GapSizes> gaps_of_candidates(const Model& model, const RankQuestion& question,
                                          const QueryOptions& options) {
@@ -162,11 +185,14 @@ void add_row_gaps(RankSupport& support, const Engine& engine, const RankQuestion
   const double in_baseline =
       open_expectation(engine, question.outcome, question.conditions, options);
   const std::vector<bool> matters = can_move_outcome(engine.model(), question);
+  std::vector<bool> is_open(sizes.size());
   for (std::size_t row = 0; row < sizes.size(); ++row) {
     const double open = std::reduce(sizes[row].open_shares.begin(), sizes[row].open_shares.end());
     widen_spread(support.spreads[row], question.outcome, open,
                  matters[question.candidates[row].variable] ? open + in_baseline : 0);
+    is_open[row] = open > 0;
   }
+  withhold_open_places(std::span(support.spreads).first(sizes.size()), is_open, question);
 }
 
 }  // namespace

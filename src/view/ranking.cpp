@@ -76,10 +76,15 @@ std::vector<std::string> convergence_notes(const Model& model) {
   return {"The fit did not converge, so these numbers may be off"};
 }
 
-/// Every resample repeats the prior, which can so put a candidate first in all of them.
-std::vector<std::string> first_place_notes(const RankSupport& support) {
-  if (support.spreads.empty() || support.gap_probabilities.empty()) return {};
-  return {"The first places make no allowance for that: the prior may decide them."};
+std::vector<std::string> first_place_notes(const Ranked<Ranking>& ranked) {
+  const std::vector<Spread>& spreads = ranked.support.spreads;
+  std::size_t open = 0;
+  for (std::size_t i = 0; i < spreads.size(); ++i) {
+    if (ranked.result.rows[i].expected && std::isnan(spreads[i].first)) ++open;
+  }
+  if (open == 0) return {};
+  return {fmt::format("That leaves first place open among {}, which get no share of it.",
+                      view::counted(open, "candidate"))};
 }
 
 std::vector<std::string> unanswered_notes(const Ranked<Ranking>& ranked) {
@@ -138,7 +143,7 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
                             ranked.question.lowest ? "lowest" : "highest"),
                 baseline_note(ranked)};
   append_notes(grid.notes, view::support_notes(as_plain_support(support), /*are_widened=*/true));
-  append_notes(grid.notes, first_place_notes(support));
+  append_notes(grid.notes, first_place_notes(ranked));
   append_notes(grid.notes, sampled_rank_notes(ranked.result));
   append_notes(grid.notes, unanswered_notes(ranked));
   append_notes(grid.notes, convergence_notes(ranked.model));
@@ -274,7 +279,7 @@ std::string to_json(const Ranked<BestSet>& ranked) {
 std::vector<std::string> notices(const Ranked<Ranking>& ranked) {
   std::vector<std::string> found;
   std::vector<std::string> gaps = view::support_notes({ranked.support.gaps});
-  append_notes(gaps, first_place_notes(ranked.support));
+  append_notes(gaps, first_place_notes(ranked));
   for (auto lines : {gaps, unanswered_notes(ranked), convergence_notes(ranked.model)}) {
     std::ranges::transform(lines, lines.begin(), printable);
     if (!lines.empty()) found.push_back(view::joined(lines, "\n"));

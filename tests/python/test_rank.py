@@ -114,7 +114,7 @@ def test_resamples_give_intervals_and_first_places():
 )
 def test_data_gaps_are_those_of_each_query(structure, done):
     model = hd.fit(structure, counted("aby", [30, 10, 20, 20, 10, 30, 0, 0]), bootstrap=39)
-    with pytest.warns(UserWarning, match="(?s)No data support.*the prior may decide"):
+    with pytest.warns(UserWarning, match="No data support"):
         ranking = model.rank({"y": 1}, ["a", "b", "y"], do=done)
     for row in ranking.itertuples():
         answer = model.query("y", do=done | {row.variable: row.state}, interval=0.95)
@@ -126,6 +126,25 @@ def test_data_gaps_are_those_of_each_query(structure, done):
     best = model.best_set({"y": 1}, 2, {"a": 1, "b": 1})
     assert [gap.example for gap in best.data_gaps] == [{"a": "1", "b": "1"}]
     assert (best.interval.lower, best.interval.upper) == (-1, 1)
+
+
+@pytest.mark.parametrize("lowest", [False, True])
+def test_the_prior_wins_no_first_place(lowest):
+    data = {"a": [0, 0, 1, 1], "y": [0, 1, 0, 1], "n": [900, 100, 600, 400]}
+    model = hd.fit("a: 0, 1, 2; a -> y", data, weight="n", bootstrap=39)
+    with pytest.warns(UserWarning, match="first place open among 2 candidates"):
+        ranking = model.rank({"y": int(not lowest)}, lowest=lowest)
+    assert list(ranking.state) == ["2", "1", "0"]
+    assert list(ranking["first"].fillna(-1)) == [-1, -1, 0]
+
+
+def test_a_gap_too_small_to_change_the_order_keeps_the_first_places():
+    data = counted("aby", [900, 100, 40, 10, 100, 900, 0, 0])
+    model = hd.fit("a -> y; b -> y", data, bootstrap=39)
+    with pytest.warns(UserWarning, match="No data support"):
+        ranking = model.rank({"y": 1}, "a")
+    assert ranking.data_gap[0] > 0
+    assert list(ranking["first"]) == [1, 0]
 
 
 def test_an_effect_that_is_not_identified_has_no_number():

@@ -18,7 +18,8 @@ struct Spread {
   double expected_upper = kAbsent;
   double change_lower = kAbsent;
   double change_upper = kAbsent;
-  /// The share of resamples in which it comes first. Candidates that tie share the place.
+  /// The share of resamples in which it comes first. Candidates that tie share the place. NaN
+  /// if gaps in the data leave that open.
   double first = kAbsent;
 };
 
