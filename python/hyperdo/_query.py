@@ -112,6 +112,9 @@ class QueryMethods:
         On a model fitted with `bootstrap`, `interval` is a level such as 0.95; see
         `answer.interval`. `answer.data_gaps` says where an answer has no data to rest on.
 
+        A variable that was hidden in the fit brings a warning, as its labels are arbitrary. With
+        too many parameters for the data, it is refused, or left out when no targets are named.
+
         The answer is exact unless `method` is "sample", which estimates it until no standard error
         passes `precision` (0.005); see `answer.sampling`, and `sample` for the other keywords.
 

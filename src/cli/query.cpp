@@ -11,6 +11,7 @@
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/infer/engine.hpp"
+#include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/view/answers.hpp"
 
 namespace hyperdo::cli {
@@ -71,6 +72,13 @@ std::string log_partition_answer(const Request& request, bool as_json) {
   return as_json ? to_json(result) : to_text(result);
 }
 
+void print_with_notice(const Request& request, const std::string& answer) {
+  print(answer);
+  const auto& [model, question, targets, conditions, rows, options] = request;
+  const auto hidden = hidden_in_query(model, targets, conditions, rows ? &*rows : nullptr);
+  if (const auto notice = label_notice(model, hidden)) report("note", *notice);
+}
+
 }  // namespace
 
 void query(Arguments& arguments) {
@@ -103,7 +111,7 @@ void query(Arguments& arguments) {
           "--method sample gives marginals or --joint, for one record of evidence; it takes no "
           "--most-probable, --log-evidence, --log-partition or --interval");
     }
-    return print(sampled_answer(request, *sampling, arguments.wants_json()));
+    return print_with_notice(request, sampled_answer(request, *sampling, arguments.wants_json()));
   }
   if (log_evidence) request.targets.clear();
   if (request.rows && (log_partition || request.question != Question::kMarginals)) {
@@ -115,7 +123,8 @@ void query(Arguments& arguments) {
     throw InputError("--log-partition has no interval; remove --interval");
   const std::optional<double> level = parse_level(interval);
   const bool as_json = arguments.wants_json();
-  print(log_partition ? log_partition_answer(request, as_json) : answer(request, level, as_json));
+  if (log_partition) return print(log_partition_answer(request, as_json));
+  print_with_notice(request, answer(request, level, as_json));
 }
 
 }  // namespace hyperdo::cli

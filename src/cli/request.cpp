@@ -6,6 +6,7 @@
 #include "cli/values.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
+#include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/io/files.hpp"
 
 namespace hyperdo::cli {
@@ -135,7 +136,7 @@ Request RequestArguments::resolve() const {
   if (joint) request.question = Question::kJoint;
   if (most_probable) request.question = Question::kMostProbable;
   for (const auto& name : targets) request.targets.push_back(target_named(request.model, name));
-  if (targets.empty()) request.targets = all_variables(request.model);
+  if (targets.empty()) request.targets = default_targets(request.model);
 
   request.conditions = resolve_conditions(request.model);
   if (evidence) add_records(request, load_evidence(request.model, *evidence, layout));

@@ -6,6 +6,7 @@
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/identified.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
@@ -61,6 +62,7 @@ Engine unguarded(const Engine& engine) {
 
 bool guard_query(const Model& model, std::span<const VertexId> targets,
                  const Conditions& conditions, bool is_joint) {
+  require_determined(model, hidden_in_query(model, targets, conditions));
   if (!needs_guard(model, conditions)) return true;
   const EffectQuestion question = guarded_question(targets, conditions);
   if (targets.empty()) {
@@ -73,6 +75,7 @@ bool guard_query(const Model& model, std::span<const VertexId> targets,
 
 void guard_rows(const Model& model, std::span<const VertexId> targets, const EvidenceRows& rows,
                 const Conditions& conditions) {
+  require_determined(model, hidden_in_query(model, targets, conditions, &rows));
   if (!needs_guard(model, conditions)) return;
   const EffectQuestion shared = guarded_question(targets, conditions);
   EffectQuestion everything = about_evidence(shared);

@@ -5,6 +5,7 @@
 
 #include <tuple>
 
+#include "hyperdo/infer/hidden.hpp"
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
 #include "python/queries.hpp"
@@ -39,7 +40,7 @@ BoundsViews ask_counterfactual(const BoundModel& bound, nb::handle targets, nb::
   CounterfactualQuestion question{to_vertices(model.graph(), targets, "targets"),
                                   to_settings(model, seen, "seen"),
                                   to_settings(model, intervention, "do")};
-  if (question.targets.empty()) question.targets = all_variables(model);
+  if (question.targets.empty()) question.targets = default_targets(model);
   return bounds_views(bound, question, interval, memory_limit, rows_shown);
 }
 

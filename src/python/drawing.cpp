@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/view/picture.hpp"
 #include "python/bindings.hpp"
 #include "python/bound_model.hpp"
@@ -42,7 +43,7 @@ Picture draw_model(const BoundModel& bound, nb::handle bars, nb::handle interven
   if (!is_boolean(bars)) {
     targets = to_vertices(model.graph(), bars, "bars");
   } else if (nb::bool_(bars)) {
-    targets = all_variables(model);
+    targets = default_targets(model);
   }
   const Conditions conditions =
       to_conditions(model, given, intervention, likelihood, shift, policy);

@@ -7,6 +7,8 @@
 
 #include "hyperdo/analysis/support.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/hidden.hpp"
+#include "hyperdo/view/text.hpp"
 #include "python/answers.hpp"
 #include "python/bindings.hpp"
 #include "python/interventions.hpp"
@@ -25,7 +27,7 @@ class Request {
         targets_(to_vertices(bound.model().graph(), targets, "targets")),
         conditions_(to_conditions(bound.model(), given, intervention, likelihood, shift, policy)),
         memory_limit_(to_memory_limit(memory_limit)) {
-    if (targets_.empty()) targets_ = all_variables(bound.model());
+    if (targets_.empty()) targets_ = default_targets(bound.model());
   }
 
   Answer<Marginals> marginals() const { return answer(&Engine::marginals); }
@@ -38,6 +40,7 @@ class Request {
       sampling.query = options;
       return kEstimate(engine.model(), targets_, conditions_, sampling);
     });
+    warn_of_labels(targets_);
     return {{bound_, std::move(found.answer)}, std::move(found.sampling)};
   }
 
@@ -45,9 +48,11 @@ class Request {
     EvidenceRows read = to_rows(bound_.model(), table);
     const bool is_fitted = bound_.model().fit_record() != nullptr;
     const EvidenceRows& rows = is_fitted ? rows_.emplace(std::move(read)) : read;
-    return {bound_, run([&](const Engine& engine, const QueryOptions& options) {
-              return engine.marginals_by_row(targets_, rows, conditions_, options);
-            })};
+    RowMarginals found = run([&](const Engine& engine, const QueryOptions& options) {
+      return engine.marginals_by_row(targets_, rows, conditions_, options);
+    });
+    warn_of_labels(targets_);
+    return {bound_, std::move(found)};
   }
 
   /// In a batch, of the first `max_rows` rows.
@@ -82,6 +87,7 @@ class Request {
     const LogEvidence value = run([&](const Engine& engine, const QueryOptions& options) {
       return engine.marginals({}, conditions_, options).log_evidence;
     });
+    warn_of_labels({});
     if (value) return *value;
     throw LimitError("the evidence's probability needs more memory; raise memory_limit");
   }
@@ -111,9 +117,20 @@ class Request {
   template <class Result>
   Answer<Result> answer(Result (Engine::*ask)(std::span<const VertexId>, const Conditions&,
                                               const QueryOptions&) const) const {
-    return {bound_, run([&](const Engine& engine, const QueryOptions& options) {
-              return (engine.*ask)(targets_, conditions_, options);
-            })};
+    Result found = run([&](const Engine& engine, const QueryOptions& options) {
+      return (engine.*ask)(targets_, conditions_, options);
+    });
+    warn_of_labels(targets_);
+    return {bound_, std::move(found)};
+  }
+
+  /// The warning points at the caller of Model's method.
+  void warn_of_labels(std::span<const VertexId> targets) const {
+    const Model& model = bound_.model();
+    const auto notice = label_notice(
+        model, hidden_in_query(model, targets, conditions_, rows_ ? &*rows_ : nullptr));
+    if (notice && PyErr_WarnEx(PyExc_UserWarning, printable(*notice).c_str(), 2) != 0)
+      throw nb::python_error();
   }
 
   BoundModel bound_;

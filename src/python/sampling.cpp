@@ -10,6 +10,7 @@
 
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/view/feedback.hpp"
 #include "hyperdo/view/samples.hpp"
 #include "python/bindings.hpp"
@@ -76,7 +77,7 @@ class RowRequest {
       : bound_(bound),
         request_{to_vertices(bound.model().graph(), variables, "variables"), to_whole(rows, "rows"),
                  conditions_in(bound.model(), keywords), options} {
-    if (request_.targets.empty()) request_.targets = all_variables(bound.model());
+    if (request_.targets.empty()) request_.targets = default_targets(bound.model());
     request_.options.query.memory_limit = to_memory_limit(memory_limit);
   }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/hidden.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo::view {
@@ -149,6 +150,9 @@ std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
              "Hidden: {}. The data do not determine a hidden variable's states or tables, so "
              "answers about it depend on the model assumed. An effect is given only if it is "
              "identified.");
+  note_about(notes, symbols(model.graph(), undetermined_variables(model), most),
+             "Queries give no numbers for {}: the mechanisms there have more free parameters than "
+             "the observed variables can fix.");
   if (record.has_fractional_weights) {
     notes.emplace_back(
         "The weights have fractions, and are taken as counts of rows. With sampling weights, the "

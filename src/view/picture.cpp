@@ -13,6 +13,7 @@
 #include "hyperdo/graph/procedures.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
 #include "view/scene.hpp"
@@ -231,6 +232,9 @@ Picture draw(const Engine& engine, const Conditions& conditions, std::span<const
     const Marginals answer = engine.marginals(targets, is_after ? after : before, query);
     for (std::size_t i = 0; i < targets.size(); ++i) {
       scene.boxes[targets[i]].bars = bars_of(model.states(targets[i]), answer.of(i));
+    }
+    for (const VertexId hidden : hidden_in_query(model, targets, conditions)) {
+      scene.boxes[hidden].notes.emplace_back("hidden: labels are arbitrary");
     }
     mark_gaps(scene, model, named_gaps(engine, targets, is_after ? after : before, {}, query));
   };

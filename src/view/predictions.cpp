@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
+#include "hyperdo/infer/hidden.hpp"
 #include "view/csv_text.hpp"
 #include "view/json.hpp"
 #include "view/json_names.hpp"
@@ -106,6 +108,11 @@ std::vector<std::string> notices(const Model& model, const PredictionSummary& su
     found.push_back("taken as unobserved, since the data has no such column: " +
                     listed(model.graph().names(), summary.unobserved));
   }
+  std::vector<VertexId> used = all_variables(model);
+  std::erase_if(used,
+                [&](VertexId v) { return std::ranges::binary_search(summary.unobserved, v); });
+  if (const auto notice = label_notice(model, hidden_in_query(model, used, {})))
+    found.push_back(*notice);
   if (summary.impossible.count > 0) {
     found.push_back(fmt::format(
         "the model gives probability zero to {}, starting at row {}; the log-likelihood there is "

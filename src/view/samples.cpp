@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "hyperdo/infer/hidden.hpp"
 #include "view/csv_text.hpp"
 #include "view/json.hpp"
 #include "view/support.hpp"
@@ -107,8 +108,11 @@ SampleSummary save_sample(const Model& model, const SampleRequest& request,
 }
 
 std::vector<std::string> notices(const Engine& engine, const SampleRequest& request) {
-  return view::support_notes(
+  std::vector<std::string> found = view::support_notes(
       {named_gaps(engine, request.targets, request.conditions, {}, request.options.query)});
+  const auto hidden = hidden_in_query(engine.model(), request.targets, request.conditions);
+  if (const auto notice = label_notice(engine.model(), hidden)) found.push_back(*notice);
+  return found;
 }
 
 std::string to_text(const SampleSummary& summary) {

@@ -235,3 +235,16 @@ def test_a_damaged_record_is_refused(hyperdo, tmp_path, place, value, expected):
 )
 def test_bad_options(hyperdo, words, expected):
     assert expected in hyperdo.error(2, "fit", FULL, *KIDNEY, *words)
+
+
+def test_a_hidden_variable_gets_a_note_or_no_number(hyperdo, tmp_path):
+    table, model = tmp_path / "data.csv", tmp_path / "model.json"
+    table.write_text("A,B,C\n" + "0,0,0\n1,1,1\n" * 50)
+    hyperdo.text("fit", "hidden U; U: p, q; U -> A, B, C", table, "-o", model)
+    for words in [], ["U", "--json"], ["U", "--method", "sample"], ["A", "--given", "U=p"]:
+        assert "arbitrary" in hyperdo.run("query", model, *words).stderr
+    assert not hyperdo.run("query", model, "A").stderr
+    hyperdo.text("fit", "hidden U; U: p, q; U -> A, B", table, "-o", model)
+    assert set(hyperdo.json("query", model)["marginals"]) == {"A", "B"}
+    assert "5 free parameters" in hyperdo.error(3, "query", model, "U")
+    assert "5 free parameters" in hyperdo.error(3, "predict", model, table, "U")

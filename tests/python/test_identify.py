@@ -43,7 +43,7 @@ def test_a_fitted_model_refuses_what_the_data_leave_open():
     model = hd.fit(BOW, rows())
     assert sum(model.query(["y"], do={"z": 1})["y"].values()) == pytest.approx(1)
     assert sum(model.query(["y"], shift={"z": {"1": 1.0}})["y"].values()) == pytest.approx(1)
-    with pytest.raises(hd.NoAnswerError, match=r"hedge.*can be asked for: z, t, u"):
+    with pytest.raises(hd.NoAnswerError, match=r"hedge.*can be asked for: z, t\."):
         model.query(do={"t": 1})
     with pytest.raises(hd.NoAnswerError, match="hidden 'u'"):
         model.query(["y"], shift={"t": {"1": 1.0}})
