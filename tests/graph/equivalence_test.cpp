@@ -7,6 +7,7 @@
 
 #include "graph/small_graphs.hpp"
 #include "support/errors.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo::test {
 namespace {
@@ -89,11 +90,7 @@ TEST(MarkovClasses, OfChainGraphsAreThoseOfTheirSeparations) {
   }
 }
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr std::size_t kClassStride = 20;
-#else
-constexpr std::size_t kClassStride = 1;
-#endif
+constexpr std::size_t kClassStride = test::kIsSanitized ? 20 : 1;
 
 TEST(MarkovClasses, OfDagsHaveThePublishedCounts) {
   for (const auto [size, graph_count, class_count] :

@@ -7,6 +7,7 @@
 #include "hyperdo/graph/redirection.hpp"
 #include "support/errors.hpp"
 #include "support/models.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo::test {
 namespace {
@@ -148,6 +149,7 @@ TEST(Redirection, AnteriorComponentsAreThoseOfTheRedirectedHypergraph) {
 }
 
 TEST(Hypergraph, AChainOfAMillionVerticesNeedsNoDeepStack) {
+  if (test::kIsSanitized) GTEST_SKIP();
   constexpr std::size_t kCount = 1'000'000;
   Names names;
   std::vector<Hyperedge> hyperedges;

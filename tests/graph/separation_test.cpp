@@ -9,6 +9,7 @@
 #include "hyperdo/view/independence.hpp"
 #include "support/errors.hpp"
 #include "support/random_models.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo {
 namespace {
@@ -284,6 +285,7 @@ TEST(Separation, RefusesSetsThatOverlap) {
 }
 
 TEST(Separation, HandlesALongChainIntoAWideComponent) {
+  if (test::kIsSanitized) GTEST_SKIP();
   constexpr std::size_t kLength = 100'000;
   Names names;
   for (std::size_t i = 0; i < 3 * kLength; ++i) names.insert(std::to_string(i));

@@ -9,6 +9,7 @@
 #include "io/helpers.hpp"
 #include "io/utf8.hpp"
 #include "support/models.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo::test {
 namespace {
@@ -117,6 +118,7 @@ TEST(Files, DamagedTextLoadsOrGivesAnErrorThatNamesTheFile) {
 }
 
 TEST(Files, LongChainsAndManyStatesSurviveEveryFormat) {
+  if (test::kIsSanitized) GTEST_SKIP();
   constexpr std::size_t kSize = 20'000;
   std::vector<Potential> chain{{{}, {VertexId(0)}, {.5, .5}}};
   for (std::size_t i = 1; i < kSize; ++i) {

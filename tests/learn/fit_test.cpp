@@ -15,6 +15,7 @@
 #include "support/errors.hpp"
 #include "support/models.hpp"
 #include "support/random_models.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo {
 namespace {
@@ -227,6 +228,7 @@ TEST(Fit, RecoversTheModelThatMadeTheRows) {
 }
 
 TEST(Fit, IntervalsAndStandardErrorsCover) {
+  if (test::kIsSanitized) GTEST_SKIP();
   constexpr int kTrials = 200;
   const Model truth = fitted("a -> b; b -> c; a -> c", letters("abc", {{"000", 9},
                                                                        {"001", 3},
@@ -389,6 +391,7 @@ TEST(Fit, MaximisesThePseudoLikelihoodOverSmallAndLargeNeighbourhoods) {
 }
 
 TEST(Fit, ALargeComponentIsExactIfSparseAndPseudoIfDense) {
+  if (test::kIsSanitized) GTEST_SKIP();
   std::string sparse;
   std::string dense = "=> x0";
   for (int v = 0; v < 100; ++v) sparse += fmt::format("x{} -- x{};", v, (v + 1) % 100);

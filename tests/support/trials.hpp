@@ -2,14 +2,15 @@
 
 namespace hyperdo::test {
 
-/// How many rounds a seeded loop makes. The sanitizers' build is some fifty times slower, and needs
-/// only to reach the same code.
-constexpr int trials(int full) {
+/// The sanitizers' build is some fifty times slower, and needs only to reach the same code. So it
+/// skips the tests that are about size or statistics alone.
 #ifdef __SANITIZE_ADDRESS__
-  return (full + 9) / 10;
+inline constexpr bool kIsSanitized = true;
 #else
-  return full;
+inline constexpr bool kIsSanitized = false;
 #endif
-}
+
+/// How many rounds a seeded loop makes.
+constexpr int trials(int full) { return kIsSanitized ? (full + 9) / 10 : full; }
 
 }  // namespace hyperdo::test
