@@ -14,15 +14,12 @@
 #include "support/enumerator.hpp"
 #include "support/errors.hpp"
 #include "support/random_models.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo::test {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr std::uint64_t kHiddenModels = 200;
-#else
-constexpr std::uint64_t kHiddenModels = 1500;
-#endif
+constexpr std::uint64_t kHiddenModels = test::kIsSanitized ? 200 : 1500;
 
 using Vertices = std::vector<VertexId>;
 

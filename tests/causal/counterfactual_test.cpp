@@ -14,15 +14,12 @@
 #include "support/errors.hpp"
 #include "support/models.hpp"
 #include "support/random_models.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr int kCounterfactualTrials = 150;
-#else
-constexpr int kCounterfactualTrials = 1000;
-#endif
+constexpr int kCounterfactualTrials = test::kIsSanitized ? 150 : 1000;
 constexpr double kSlack = 1e-12;
 
 auto spans(double lower, double upper) {

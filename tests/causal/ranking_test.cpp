@@ -11,15 +11,12 @@
 #include "support/errors.hpp"
 #include "support/models.hpp"
 #include "support/random_models.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo::test {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr std::size_t kRankedModels = 25;
-#else
-constexpr std::size_t kRankedModels = 300;
-#endif
+constexpr std::size_t kRankedModels = test::kIsSanitized ? 25 : 300;
 
 /// From one marginal query. Nothing if that has no answer.
 std::optional<double> by_one_query(const Engine& engine, const RankQuestion& question,

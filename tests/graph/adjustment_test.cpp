@@ -11,6 +11,7 @@
 #include "support/enumerator.hpp"
 #include "support/errors.hpp"
 #include "support/random_models.hpp"
+#include "support/trials.hpp"
 
 namespace hyperdo {
 namespace {
@@ -19,11 +20,7 @@ using Chosen = std::vector<VertexId>;
 using SetVerdict = SetCheck::Verdict;
 using SetFault = SetCheck::Fault;
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr int kAdjustmentTrials = 100;
-#else
-constexpr int kAdjustmentTrials = 1000;
-#endif
+constexpr int kAdjustmentTrials = test::kIsSanitized ? 100 : 1000;
 
 /// The effect of X on Y in a structure, with sets spelled as runs of one-letter names.
 struct Lettered {
