@@ -126,7 +126,7 @@ Potential to_potential(const Model& named, nb::handle item, std::size_t number) 
 
   const auto place = [&] {
     return fmt::format("the table of hyperedge {} ({})", number,
-                       describe(named.graph().names(), {potential.tail, potential.head}));
+                       describe(named.graph().names(), Hyperedge{potential.tail, potential.head}));
   };
   Array table;
   if (!nb::try_cast(nb::module_::import_("hyperdo._tables").attr("as_array")(parts[2]), table)) {
