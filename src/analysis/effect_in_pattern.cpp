@@ -152,6 +152,7 @@ std::optional<Edge> edge_deciding(const ClassMember& member, const Experiment& e
     std::vector<VertexId> cut = governed_by(arm.policy);
     std::vector<VertexId> shifted;
     for (const Setting& setting : arm.intervention) cut.push_back(setting.variable);
+    shifted.reserve(arm.shifts.size());
     for (const Shift& shift : arm.shifts) shifted.push_back(shift.setting.variable);
     const auto edge = deciding_edge(member.structure.outline(), member.undecided,
                                     variables_asked_about(experiment), cut, shifted);

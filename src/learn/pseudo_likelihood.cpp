@@ -106,7 +106,8 @@ class PseudoLikelihood {
     near = distinct(std::move(near));
     std::size_t settings = 1;
     for (const std::size_t v : near) {
-      if ((settings *= component_.sizes[v]) > rows.size / 2) return false;
+      settings *= component_.sizes[v];
+      if (settings > rows.size / 2) return false;
     }
     std::vector<std::size_t> keys(rows.size);
     for (const std::size_t v : near) {

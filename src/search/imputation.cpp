@@ -118,7 +118,8 @@ void Imputation::split_incomplete_rows() {
   for (std::size_t row = 0, size = rows_.size; row < size; ++row) {
     if (rows_.weights[row] <= 1 || !is_incomplete(rows_, row)) continue;
     const double copies = std::ceil(rows_.weights[row]);
-    if ((observations += copies) > kMostImputedRows) {
+    observations += copies;
+    if (observations > kMostImputedRows) {
       throw LimitError(fmt::format(
           "the rows with missing cells stand for over {:.0f} observations; scale the weights to "
           "the size of the sample, or learn from a sample of it",
