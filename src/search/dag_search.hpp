@@ -6,8 +6,8 @@
 #include "search/knowledge.hpp"
 #include "search/score.hpp"
 
-/// Searches for a DAG of high score. Exact ties go to the earlier vertex, and results do not depend
-/// on the threads.
+/// Searches for a DAG of high score. Exact ties go by the vertices' order, and results do not
+/// depend on the threads.
 namespace hyperdo::search {
 
 /// The required edges, pointing along `order`.

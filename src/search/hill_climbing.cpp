@@ -62,7 +62,9 @@ class Climber {
       if (!visited_.contains(hash_ ^ hash_of(move))) best = move;
     };
     const auto beats = [&](double gain) { return gain > best.gain + kLeastGain; };
-    for (VertexId to; to < dag_.size(); ++to) {
+    // A tie points to the later vertex. As the child of its copy, a column could gain no parents.
+    for (std::size_t i = dag_.size(); i-- > 0;) {
+      const VertexId to(i);
       const std::vector<double>& gains = current_[to]->gains;
       for (const VertexId from : dag_[to]) {
         if (beats(gains[from]) && !knowledge_.requires_adjacency(from, to)) {

@@ -232,6 +232,17 @@ TEST(BestDag, TakesADirectionFromInterventionsAlone) {
   EXPECT_THAT(marks_of(found, regimes).first, ElementsAre(Edge{kSecond, kFirst}));
 }
 
+TEST(Copies, LeaveTheOriginalItsParentsInHillClimbing) {
+  Generator random(5);
+  Rows rows = rows_from({{}, {}, {kFirst, kSecond}, {}}, 2000, random);
+  rows.columns[3] = rows.columns[2];
+  Knowledge knowledge(4);
+  attach_copies(rows, Regimes(1), knowledge);
+  const Dag found =
+      best_dag(rows, Regimes(1), numbered(4), knowledge, {.searches_orders = false, .tabu = 0});
+  EXPECT_EQ(found, (Dag{{}, {}, {kFirst, kSecond}, {kThird}}));
+}
+
 TEST(Copies, GetOneEdge) {
   Generator random(3);
   Rows rows = rows_from({{}, {}, {kFirst}}, 1000, random);
