@@ -159,7 +159,8 @@ def learn(
     points back through `tiers`, such as [["a", "b"], "c"]. `blocks` are tiers within which edges
     are mutual influence, and `mutual` declares that of every undirected edge.
 
-    A DAG's `method` searches over orders (the default), climbs hills with `tabu` steps beyond a
+    A DAG's `method` searches over orders (the default up to 250 variables), climbs hills (the
+    default past that) with `tabu` steps beyond a
     peak, or runs PC-stable. The first two take a `criterion`, and BDeu a `sample_size`. PC and
     chain graphs test at the level `alpha`, given at most `max_given` variables. A hypergraph takes
     `max_order`, the extended BIC's `gamma`, and a structure to `refine`.

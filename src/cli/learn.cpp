@@ -35,7 +35,8 @@ constexpr std::size_t kMostLearnedRows = 100;
 struct LearnerArguments {
   void add_to(Arguments& arguments) {
     arguments.add("--kind KIND", &kind, "dag (default), chain or hypergraph");
-    arguments.add("--method NAME", &method, "For dag: orders (default), hc or pc");
+    arguments.add("--method NAME", &method,
+                  "For dag: orders (default up to 250 variables), hc or pc");
     arguments.add("--criterion NAME", &criterion,
                   "For orders and hc: sparse (default), bic or bdeu");
     arguments.add("--sample-size ROWS", &sample_size, "For bdeu, the prior's weight (default: 1)");

@@ -14,7 +14,10 @@ namespace hyperdo::search {
 namespace {
 
 Finding find_by_score(const Rows& rows, const Problem& problem, const LearnOptions& options) {
-  DagOptions how{.searches_orders = options.method != DagMethod::kHillClimbing,
+  // Past this, searching the orders can take minutes where hill climbing takes seconds.
+  constexpr std::size_t kMostOrderedByDefault = 250;
+  DagOptions how{.searches_orders = options.method ? options.method == DagMethod::kOrders
+                                                   : problem.names.size() <= kMostOrderedByDefault,
                  .seed = options.seed,
                  .progress = options.progress};
   how.criterion = options.criterion.value_or(how.criterion);

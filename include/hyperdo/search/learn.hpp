@@ -35,7 +35,7 @@ using Groups = std::vector<std::vector<std::string>>;
 /// An option that is set, but that the learner has no use for, is an InputError.
 struct LearnOptions {
   StructureKind kind = StructureKind::kDag;
-  /// By default kOrders.
+  /// By default kOrders, and kHillClimbing past 250 variables.
   std::optional<DagMethod> method = {};
 
   /// For kOrders and kHillClimbing. By default kSparse.
