@@ -76,11 +76,8 @@ std::vector<std::string> column_names(std::span<const std::string> words,
   std::vector<std::string> names;
   for (const std::string_view word : words) {
     const bool is_one = std::ranges::count(header, word) > 0;
-    for (std::size_t start = 0; start < word.size();) {
-      const std::size_t end = is_one ? word.size() : std::min(word.find(',', start), word.size());
-      const std::string_view name = trimmed(word.substr(start, end - start));
+    for (const auto name : is_one ? std::vector{trimmed(word)} : comma_separated(word)) {
       if (!name.empty()) names.emplace_back(name);
-      start = end + 1;
     }
   }
   return names;
