@@ -144,7 +144,7 @@ std::vector<FoundGap> all_gaps(const Model& model, std::span<const VertexId> tar
       add(measure(given, seen, false), {member}, true);
     }
     // Only the prior says which parents or neighbours would produce such evidence.
-    for (const auto& [variable, state] : conditions.given) {
+    for (const auto& [variable, state, value] : conditions.given) {
       if (std::ranges::count(members, variable) == 0 || !read.moves_targets(variable)) continue;
       if (!is_never_seen(record.state_totals[variable], state)) continue;
       add({0, 1, {{variable, state}}}, {variable}, true);

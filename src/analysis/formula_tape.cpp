@@ -180,9 +180,9 @@ FormulaTape::FormulaTape(const Formula& formula, const SparseTable& table,
   TapeRecorder recorder(formula, table, progress);
   const auto& distribution = recorder.entries(formula.terms.size() - 1, table.key_of(settings));
   const TapeRecorder::Slot result = recorder.new_slot();
-  for (const auto& [variable, state] : events) {
+  for (const Setting& event : events) {
     for (const auto& [key, value] : distribution) {
-      if (key[table.column_of(variable)] == state)
+      if (key[table.column_of(event.variable)] == event.state)
         recorder.record(result, value, TapeRecorder::kOne);
     }
   }

@@ -109,7 +109,7 @@ class EffectSampler {
 
   /// The marked units may be few, so each counts by its probability given the rest of the draw.
   LaneMeans marked_means(const Chains& chains, std::size_t arm) const {
-    const auto [variable, state] = comparison_.outcome;
+    const auto [variable, state, value] = comparison_.outcome;
     const LaneCounts cases = count(chains, comparison_.outcome, comparison_.outcome);
     const auto units = static_cast<double>(layout_.units());
     const auto marked = static_cast<double>(comparison_.marked.size());

@@ -48,7 +48,7 @@ void require_variation(const Model& labels, VertexId variable) {
 void choose_treatment(const Model& labels, const Setting& treatment,
                       const std::optional<std::string>& control, Comparison& comparison) {
   require_known(labels, treatment);
-  const auto [variable, treated] = treatment;
+  const auto [variable, treated, value] = treatment;
   if (variable == comparison.outcome.variable) {
     throw InputError("the treatment and the outcome are one variable; choose two");
   }

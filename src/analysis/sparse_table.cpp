@@ -73,7 +73,7 @@ void SparseTable::link(const std::vector<CellKey>& incomplete, const Progress& p
 void SparseTable::add_empty_cells(std::span<const Setting> changes) {
   std::unordered_set<CellKey> known(cells_.begin(), cells_.end());
   for (std::size_t cell = 0, filled = cells_.size() - empty_count_; cell < filled; ++cell) {
-    for (const auto& [variable, state] : changes) {
+    for (const auto& [variable, state, value] : changes) {
       CellKey key = cells_[cell];
       key[column_of(variable)] = static_cast<Code>(state);
       if (!known.insert(key).second) continue;
@@ -89,7 +89,7 @@ std::size_t SparseTable::column_of(VertexId variable) const {
 
 CellKey SparseTable::key_of(std::span<const Setting> settings) const {
   CellKey key(variables_.size(), kMissingCode);
-  for (const auto& [variable, state] : settings) {
+  for (const auto& [variable, state, value] : settings) {
     key[column_of(variable)] = static_cast<Code>(state);
   }
   return key;

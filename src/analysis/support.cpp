@@ -12,7 +12,7 @@ void append_named(std::vector<NamedGap>& named, const Model& model, std::span<co
   for (const DataGap& gap : gaps) {
     NamedGap& added = named.emplace_back(NamedGap{{}, gap.probability, {}, row});
     for (const VertexId member : gap.variables) added.variables.push_back(model.name(member));
-    for (const auto& [parent, state] : gap.example) {
+    for (const auto& [parent, state, value] : gap.example) {
       added.example.emplace_back(model.name(parent), model.states(parent)[state]);
     }
   }

@@ -103,9 +103,9 @@ class CoupledTable {
       values_[s * channels_ + count + s] = -1;
       values_[s * channels_ + 2 * count] = 1;
     }
-    for (const auto& [v, state] : twin.conditions.intervention) states_[v] = state;
+    for (const auto& [v, state, value] : twin.conditions.intervention) states_[v] = state;
     for (const auto& [v, weights] : twin.conditions.likelihoods) weights_[v] = weights;
-    for (const auto& [v, state] : twin.conditions.given) {
+    for (const auto& [v, state, value] : twin.conditions.given) {
       weights_[v].resize(model_.state_count(v));
       weights_[v][state] = 1;
     }

@@ -60,7 +60,7 @@ Expectation expectation(const Engine& engine, const Outcome& outcome, const Cond
   const std::vector<VertexId> variables = outcome_variables(outcome);
   Marginals answer = engine.marginals(variables, conditions, options);
   Expectation result;
-  for (const auto& [variable, state] : outcome) {
+  for (const auto& [variable, state, value] : outcome) {
     const auto position = std::lower_bound(variables.begin(), variables.end(), variable);
     result.mean +=
         std::exchange(answer.probabilities[answer.starts[position - variables.begin()] + state], 0);

@@ -74,7 +74,7 @@ std::string describe_outcome(const Model& model, const Outcome& outcome) {
     return fmt::format("E[count of {}]", describe(model, outcome));
   }
   std::string text = "P(" + describe(model, {outcome.data(), 1});
-  for (const auto& [variable, state] : std::span(outcome).subspan(1)) {
+  for (const auto& [variable, state, value] : std::span(outcome).subspan(1)) {
     text.append(" or ").append(model.states(variable)[state]);
   }
   return text + ")";

@@ -25,8 +25,8 @@ class ScorePolynomial {
   /// `model` has only tables, and the shifts and the policy are in it already.
   ScorePolynomial(const Model& model, const Conditions& conditions, const QueryOptions& options)
       : model_(model), conditions_(conditions), options_(options), fixed_(model.variable_count()) {
-    for (const auto& [variable, state] : conditions.given) fixed_[variable] = state;
-    for (const auto& [variable, state] : conditions.intervention) fixed_[variable] = state;
+    for (const auto& [variable, state, value] : conditions.given) fixed_[variable] = state;
+    for (const auto& [variable, state, value] : conditions.intervention) fixed_[variable] = state;
   }
 
   std::vector<Wide> coefficients(const Outcome& outcome) && {
@@ -111,7 +111,7 @@ class ScorePolynomial {
   /// Each variable's table holds t in the states that are events, and 1 in the others.
   void add_events(const Outcome& outcome) {
     std::map<VertexId, std::vector<double>> indicators;
-    for (const auto& [variable, state] : outcome) {
+    for (const auto& [variable, state, value] : outcome) {
       std::vector<double>& table = indicators[variable];
       while (table.size() < 2 * model_.state_count(variable)) table.insert(table.end(), {1, 0});
       std::swap(table[2 * state], table[2 * state + 1]);

@@ -77,7 +77,7 @@ class Propagation {
     const Model model = expanded(acted_on);
     is_free_.resize(model.variable_count());
     variables_.resize(model.variable_count());
-    for (const auto& [variable, state] : question.candidates) {
+    for (const auto& [variable, state, value] : question.candidates) {
       // A noisy effect's distribution given its causes is in no one table, so it cannot be tilted.
       is_free_[variable] =
           model.state_count(variable) > 1 && !(question.shift && noisy_edge(acted_on, variable));

@@ -60,7 +60,7 @@ std::vector<Bounds> stratified_bounds(const Engine& engine, const Twin& twin, co
   std::vector<Bounds> bounds(count, {0, 0});
   std::vector<std::size_t> states(model.variable_count());
   std::vector<VertexId> naturals;
-  for (const auto& [variable, state] : twin.naturals) {
+  for (const auto& [variable, state, value] : twin.naturals) {
     naturals.push_back(variable);
     states[variable] = state;
   }

@@ -19,7 +19,7 @@ using KnownStates = std::vector<std::optional<StateId>>;
 
 KnownStates known_states(const Model& model, std::span<const Setting> settings) {
   KnownStates known(model.variable_count());
-  for (const auto& [variable, state] : settings) known[variable] = state;
+  for (const auto& [variable, state, value] : settings) known[variable] = state;
   return known;
 }
 
@@ -46,7 +46,7 @@ class TwinBuilder {
       if (is_needed[graph.members(component)[0]]) add_component(component);
     }
 
-    for (const auto& [variable, state] : worlds_.first.given) {
+    for (const auto& [variable, state, value] : worlds_.first.given) {
       conditions_.given.push_back({first_[variable], state});
     }
     for (const auto& [variable, weights] : worlds_.first.likelihoods) {
@@ -59,7 +59,7 @@ class TwinBuilder {
     }
     std::vector<Setting> naturals;
     bool can_agree = worlds_.first.intervention.empty();
-    for (const auto& [v, state] : checked_intervention(model_, worlds_.second)) {
+    for (const auto& [v, state, value] : checked_intervention(model_, worlds_.second)) {
       if (!is_needed[v] || seen_[v] == state) continue;
       if (seen_[v] || is_affected_[v]) {
         can_agree = false;

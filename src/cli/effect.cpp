@@ -56,7 +56,7 @@ struct ExperimentArguments {
       if (model.graph().names().find(word) || word.find('=') == std::string::npos) {
         add_treatment(experiment, model, model.id(word));
       } else {
-        const auto [variable, state] = parse_setting(model, "--treatment", word);
+        const auto [variable, state, value] = parse_setting(model, "--treatment", word);
         add_treatment(experiment, model, variable, state);
       }
     }

@@ -45,7 +45,7 @@ EvidenceRows as_rows(const Model& model, const std::vector<std::vector<Setting>>
   }
   rows.states.assign(rows.row_count * rows.columns.size(), EvidenceRows::kMissing);
   for (std::size_t row = 0; row < records.size(); ++row) {
-    for (const auto& [variable, state] : records[row]) {
+    for (const auto& [variable, state, value] : records[row]) {
       rows.states[row * rows.columns.size() + *column_of[variable]] = static_cast<int>(state);
     }
   }

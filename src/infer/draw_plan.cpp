@@ -56,7 +56,7 @@ class DrawPlanner {
     require_existence();
     DrawPlan plan{model_};
     for (std::size_t i = 0; i < request_.shape.fixed.size(); ++i) {
-      const auto [variable, state] =
+      const auto [variable, state, value] =
           plan.fixed.emplace_back(Setting{request_.shape.fixed[i], request_.values.states[i]});
       for (const Likelihood* likelihood : variables_[variable].likelihoods) {
         if (likelihood->weights[state] == 0) fail_as_impossible();

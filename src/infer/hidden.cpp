@@ -83,7 +83,7 @@ double cells_in_all_regimes(const Model& model, const TiedComponents& tied,
   regimes.emplace();
   for (const InterventionalRows& rows : model.fit_record()->regimes) {
     std::map<VertexId, StateId> own;
-    for (const auto& [variable, state] : rows.settings) {
+    for (const auto& [variable, state, value] : rows.settings) {
       if (members.contains(variable)) own[variable] = state;
     }
     regimes.insert(std::move(own));

@@ -180,7 +180,7 @@ Sampling sampled_count(const Model& model, std::span<const Setting> events,
   const Sampler sampler = checked_sampler(model, targets, false, conditions, options);
   const auto add = [&](const SampledRows& rows, std::size_t first, Trace& trace) {
     std::array<std::uint32_t, kLanes> counts{};
-    for (const auto& [variable, state] : events) {
+    for (const auto& [variable, state, value] : events) {
       const auto states = rows.column(variable).subspan(first);
       for (std::size_t lane = 0; lane < kLanes; ++lane)
         counts[lane] += states[lane] == state ? 1 : 0;

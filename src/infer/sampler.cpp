@@ -67,7 +67,7 @@ std::optional<StateId> Sampler::fixed(VertexId variable) const {
 
 SampledRows Sampler::blank_rows(std::size_t count) const {
   SampledRows rows{count, count, std::vector<std::uint16_t>(count * plan_.model.variable_count())};
-  for (const auto& [variable, state] : plan_.fixed) {
+  for (const auto& [variable, state, value] : plan_.fixed) {
     std::fill_n(&rows.states[variable * count], count, static_cast<std::uint16_t>(state));
   }
   return rows;

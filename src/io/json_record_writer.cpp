@@ -62,7 +62,7 @@ void append_record(std::string& text, const Model& model) {
   append_lines(text, "regimes", record.regimes, [&](const InterventionalRows& regime) {
     std::vector<std::string> members;
     members.reserve(regime.settings.size());
-    for (const auto& [v, state] : regime.settings) {
+    for (const auto& [v, state, value] : regime.settings) {
       members.push_back(json_string(names[v]) + ": " + json_string(model.states(v)[state]));
     }
     text += fmt::format(R"({{"do": {{{}}}, "rows": {}}})", fmt::join(members, ", "), regime.rows);

@@ -116,7 +116,7 @@ class EffectJudge {
         states_.erase(v);
       }
     }
-    for (const auto& [variable, state] : question.intervention) states_[variable] = state;
+    for (const auto& [variable, state, value] : question.intervention) states_[variable] = state;
     for (const auto& [variable, state] : states_) set_.push_back(variable);
     treated_ = set_;
     for (const auto& [variable, reads] : mechanisms) treated_.push_back(variable);
@@ -140,7 +140,7 @@ class EffectJudge {
       sets::Set variables;
       std::vector<StateId> chosen;
       bool agrees = true;
-      for (const auto& [variable, state] : regime.settings) {
+      for (const auto& [variable, state, value] : regime.settings) {
         variables.push_back(variable);
         if (asked_.mechanisms.contains(variable)) chosen.push_back(state);
         if (states_.contains(variable)) agrees = agrees && states_.at(variable) == state;

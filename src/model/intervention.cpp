@@ -11,9 +11,11 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/noisy.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
 #include "model/bare_intervention.hpp"
+#include "model/gaussian_intervention.hpp"
 #include "table/strides.hpp"
 
 namespace hyperdo {
@@ -41,6 +43,10 @@ void append_redirected(std::vector<Potential>& potentials, const Model& model,
   for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
     Hyperedge redirected = redirect(model.graph(), edge, intervened);
     if (redirected.head.empty()) continue;
+    if (model.is_gaussian(edge)) {
+      potentials.push_back(redirected_term(model, edge, std::move(redirected)));
+      continue;
+    }
     if (const Noisy* noisy = model.noisy(edge)) {
       auto [causes, effect] = model.graph().hyperedge(edge);
       potentials.push_back({std::move(causes), std::move(effect), {}, *noisy});
@@ -58,6 +64,7 @@ std::map<VertexId, std::vector<double>> log_potentials(const Model& model,
   std::map<VertexId, std::vector<double>> sums;
   for (const auto& [setting, amount] : shifts) {
     require_known(model, setting);
+    if (model.is_measurement(setting.variable)) continue;
     std::vector<double>& logs = sums[setting.variable];
     logs.resize(model.state_count(setting.variable));
     logs[setting.state] += amount;
@@ -148,8 +155,12 @@ Model intervene_bare(const Model& model, std::span<const Setting> settings,
   std::vector<Potential> potentials;
   std::vector<bool> is_set(model.variable_count());
   std::vector<bool> is_redirected = flags_of(model.graph(), governed_by(policy));
-  for (const auto& [variable, state] : checked_intervention(model, settings)) {
+  for (const auto& [variable, state, value] : checked_intervention(model, settings)) {
     is_set[variable] = is_redirected[variable] = true;
+    if (model.is_measurement(variable)) {
+      potentials.push_back(linear_mechanism(variable, {}, {}, {&value, 1}, 0));
+      continue;
+    }
     potentials.push_back({{}, {variable}, std::vector<double>(model.state_count(variable))});
     potentials.back().table[state] = 1;
   }
@@ -159,11 +170,14 @@ Model intervene_bare(const Model& model, std::span<const Setting> settings,
     tabulate_noisy_effect(potentials, model, variable);
     append_shift(potentials, variable, logs);
   }
-  if (policy.empty()) return {variables_of(model), std::move(potentials)};
   try {
-    append_redirected(potentials, {variables_of(model), {policy.begin(), policy.end()}}, is_set);
+    if (!policy.empty()) {
+      append_redirected(potentials, {variables_of(model), {policy.begin(), policy.end()}}, is_set);
+    }
+    shift_measurements(potentials, model, shifts, is_set);
     return {variables_of(model), std::move(potentials)};
   } catch (const InputError& error) {
+    if (policy.empty()) throw;
     throw InputError(fmt::format("under the policy for {}, {}",
                                  listed(model.graph().names(), governed_by(policy)), error.what()));
   }

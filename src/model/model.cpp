@@ -5,17 +5,32 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <optional>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
+#include "model/checks.hpp"
 
 namespace hyperdo {
 namespace {
 
 void check_states(const Variable& variable) {
+  if (variable.is_measurement) {
+    if (variable.states.empty() && variable.cuts.empty()) return;
+    throw InputError(fmt::format("'{}' is a measurement, which has no states or cuts; remove them",
+                                 variable.name));
+  }
+  if (const auto& cuts = variable.cuts;
+      !cuts.empty() && (cuts.size() + 1 != variable.states.size() ||
+                        !std::ranges::all_of(cuts, [](double x) { return std::isfinite(x); }) ||
+                        std::ranges::adjacent_find(cuts, std::greater_equal()) != cuts.end())) {
+    throw InputError(fmt::format(
+        "the cuts of '{}' do not part its states; give increasing numbers, one fewer than those",
+        variable.name));
+  }
   if (variable.states.empty()) {
     throw InputError(fmt::format("variable '{}' has no states; list at least one", variable.name));
   }
@@ -55,11 +70,6 @@ double setting_count(std::span<const Variable> variables, std::span<const Vertex
   double count = 1;
   for (const VertexId vertex : scope) count *= static_cast<double>(variables[vertex].states.size());
   return count;
-}
-
-InputError hyperedge_fault(const Hypergraph& graph, HyperedgeId edge, std::string_view what) {
-  return InputError(fmt::format("hyperedge {} ({}): {}", edge + 1,
-                                describe(graph.names(), graph.hyperedge(edge)), what));
 }
 
 void check_table(const Hypergraph& graph, HyperedgeId edge, std::span<const double> table,
@@ -125,14 +135,18 @@ bool rows_sum_to_one(std::span<const double> table, std::size_t row_size) {
   return true;
 }
 
-std::optional<double> as_number(std::string_view text) {
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_whole = error == std::errc() && end == text.data() + text.size();
+  return is_whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+std::optional<double> as_number(std::string_view text) {
+  const std::optional<double> value = parse_number(text);
   // Past 2^53, different whole numbers share a double.
-  if (error != std::errc() || end != text.data() + text.size() || std::abs(value) >= 0x1p53) {
-    return std::nullopt;
-  }
-  return value;
+  return value && std::abs(*value) < 0x1p53 ? value : std::nullopt;
 }
 
 template <class NumbersOf>
@@ -143,6 +157,7 @@ std::vector<Potential> potentials_with(const Model& model, NumbersOf numbers_of)
     auto [tail, head] = model.graph().hyperedge(edge);
     Potential& made = potentials.emplace_back(Potential{std::move(tail), std::move(head), {}});
     if (const Noisy* noisy = model.noisy(edge)) made.noisy = Noisy{{}, noisy->last_is_off};
+    made.is_exact = model.is_exact(edge);
     (made.noisy ? made.noisy->links : made.table) = numbers_of(edge);
   }
   return potentials;
@@ -150,10 +165,21 @@ std::vector<Potential> potentials_with(const Model& model, NumbersOf numbers_of)
 
 }  // namespace
 
+InputError hyperedge_fault(const Hypergraph& graph, HyperedgeId edge, std::string_view what) {
+  return InputError(fmt::format("hyperedge {} ({}): {}", edge + 1,
+                                describe(graph.names(), graph.hyperedge(edge)), what));
+}
+
 Model::Model(std::vector<Variable> variables, std::vector<Potential> potentials) {
   Data data{checked_structure(variables, potentials), {}, {}};
   data.tables.reserve(potentials.size());
   for (HyperedgeId edge; edge < potentials.size(); ++edge) {
+    if (check_family(data.graph, edge, variables, potentials[edge])) {
+      data.tables.push_back({.values = std::move(potentials[edge].table),
+                             .is_gaussian = true,
+                             .is_exact = potentials[edge].is_exact});
+      continue;
+    }
     if (std::optional<Noisy>& noisy = potentials[edge].noisy) {
       check_noisy(data.graph, edge, variables, potentials[edge]);
       const auto zeros = static_cast<std::size_t>(std::ranges::count(noisy->links, 0.0));
@@ -169,7 +195,12 @@ Model::Model(std::vector<Variable> variables, std::vector<Potential> potentials)
     data.tables.push_back({std::move(values), zeros, normalised});
   }
   data.states.reserve(variables.size());
-  for (Variable& variable : variables) data.states.push_back(std::move(variable.states));
+  data.cuts.reserve(variables.size());
+  for (Variable& variable : variables) {
+    data.states.push_back(std::move(variable.states));
+    data.cuts.push_back(std::move(variable.cuts));
+    data.has_measurements = data.has_measurements || variable.is_measurement;
+  }
   data_ = std::make_shared<const Data>(std::move(data));
 }
 
@@ -178,6 +209,10 @@ std::span<const double> Model::numbers(HyperedgeId edge) const {
 }
 
 void Model::refuse_table(HyperedgeId edge) const {
+  if (is_gaussian(edge)) {
+    throw hyperedge_fault(graph(), edge,
+                          "this needs a table, and measurements have none; bin them");
+  }
   throw hyperedge_fault(graph(), edge,
                         "this needs a full table, and the mechanism is noisy; tabulate it first");
 }
@@ -193,6 +228,10 @@ Model Model::with_tables(std::vector<std::vector<double>> tables) const {
 
 StateId Model::state(VertexId variable, std::string_view label) const {
   require_known(*this, variable);
+  if (is_measurement(variable)) {
+    throw InputError(
+        fmt::format("'{}' is a measurement, which has no state '{}'", name(variable), label));
+  }
   const auto labels = states(variable);
   if (const auto exact = std::ranges::find(labels, label); exact != labels.end()) {
     return StateId(exact - labels.begin());
@@ -202,6 +241,9 @@ StateId Model::state(VertexId variable, std::string_view label) const {
     if (std::ranges::count_if(labels, same_value) == 1) {
       return StateId(std::ranges::find_if(labels, same_value) - labels.begin());
     }
+    if (const auto bounds = cuts(variable); !bounds.empty()) {
+      return StateId(std::ranges::lower_bound(bounds, *number) - bounds.begin());
+    }
   }
   throw InputError(fmt::format("variable '{}' has no state '{}'; its states are {}{}",
                                name(variable), label, listed(labels), suggestion(label, labels)));
@@ -209,7 +251,10 @@ StateId Model::state(VertexId variable, std::string_view label) const {
 
 Setting Model::setting(std::string_view variable, std::string_view label) const {
   const VertexId found = id(variable);
-  return {found, state(found, label)};
+  if (!is_measurement(found)) return {found, state(found, label)};
+  if (const std::optional<double> value = parse_number(label)) return {found, {}, *value};
+  throw InputError(fmt::format("'{}' is a measurement, and '{}' is no number; write one like -1.5",
+                               variable, label));
 }
 
 std::vector<Variable> variables_of(const Model& model) {
@@ -217,7 +262,11 @@ std::vector<Variable> variables_of(const Model& model) {
   variables.reserve(model.variable_count());
   for (VertexId variable; variable < model.variable_count(); ++variable) {
     const auto states = model.states(variable);
-    variables.push_back({model.name(variable), {states.begin(), states.end()}});
+    const auto cuts = model.cuts(variable);
+    variables.push_back({model.name(variable),
+                         {states.begin(), states.end()},
+                         model.is_measurement(variable),
+                         {cuts.begin(), cuts.end()}});
   }
   return variables;
 }
@@ -243,16 +292,26 @@ void require_known(const Model& model, VertexId variable) {
 void require_known(const Model& model, const Setting& setting) {
   require_known(model, setting.variable);
   if (setting.state < model.state_count(setting.variable)) return;
+  if (model.is_measurement(setting.variable)) {
+    if (std::isfinite(setting.value)) return;
+    throw InputError(fmt::format("the value of '{}' is {}; give a finite number",
+                                 model.name(setting.variable), setting.value));
+  }
   throw InputError(fmt::format("state id {} is past the {} states of '{}'",
                                std::size_t{setting.state}, model.state_count(setting.variable),
                                model.name(setting.variable)));
 }
 
+std::string label_of(const Model& model, const Setting& setting) {
+  return model.is_measurement(setting.variable) ? fmt::format("{}", setting.value)
+                                                : model.states(setting.variable)[setting.state];
+}
+
 std::string describe(const Model& model, std::span<const Setting> settings) {
   std::vector<std::string> parts;
   parts.reserve(settings.size());
-  for (const auto& [variable, state] : settings) {
-    parts.push_back(model.name(variable) + "=" + model.states(variable)[state]);
+  for (const Setting& setting : settings) {
+    parts.push_back(model.name(setting.variable) + "=" + label_of(model, setting));
   }
   return listed(parts);
 }

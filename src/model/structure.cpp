@@ -13,7 +13,7 @@ NoisyVertex noisy_vertex(const Model& model, HyperedgeId edge) {
   NoisyVertex noisy{effect, {{effect, model.states(effect)[off_state(model, edge)]}}};
   for (const NoisyLink& link : links_of(model, edge)) {
     if (!link.is_off || !link.cause) continue;
-    const auto [cause, state] = *link.cause;
+    const auto [cause, state, value] = *link.cause;
     if (noisy.off.back().vertex != cause) noisy.off.push_back({cause, model.states(cause)[state]});
   }
   return noisy;

@@ -44,7 +44,7 @@ Experiment to_experiment(const Model& model, nb::handle asked) {
   experiment.likelihoods.swap(experiment.treated.likelihoods);
   const nb::object treatment = part("treatment");
   if (is_mapping(treatment)) {
-    for (const auto& [variable, state] : to_settings(model, treatment, "treatment")) {
+    for (const auto& [variable, state, value] : to_settings(model, treatment, "treatment")) {
       add_treatment(experiment, model, variable, state);
     }
   } else {

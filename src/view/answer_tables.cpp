@@ -76,7 +76,7 @@ Grid grid_of(const Model& model, const Joint& answer) {
 
 Grid grid_of(const Model& model, const Explanation& answer) {
   const auto row = [&](std::size_t position) {
-    const auto [variable, state] = answer.settings[position];
+    const auto [variable, state, value] = answer.settings[position];
     return Cells{model.name(variable), model.states(variable)[state]};
   };
   return {{{"variable"}, {"state"}},

@@ -94,7 +94,7 @@ std::vector<Setting> unseen_setting(const Model& model, const ComponentFit& comp
 std::string settings_text(const Model& model, std::span<const Setting> settings,
                           std::string_view separator) {
   std::vector<std::string> words;
-  for (const auto& [variable, state] : settings) {
+  for (const auto& [variable, state, value] : settings) {
     words.push_back(symbol(model.name(variable)) + "=" + symbol(model.states(variable)[state]));
   }
   return joined(words, separator);

@@ -133,7 +133,7 @@ void mark_gaps(Scene& scene, const Model& model, const Gaps& gaps) {
 
 void mark_conditions(Scene& scene, const Model& model, const Conditions& conditions) {
   const auto& [intervention, given, likelihoods, shifts, policy] = conditions;
-  for (const auto& [variable, state] : intervention) {
+  for (const auto& [variable, state, value] : intervention) {
     mark(scene.boxes[variable], &Box::is_intervened, "do: " + model.states(variable)[state]);
   }
   for (const auto& [setting, amount] : shifts) {

@@ -122,7 +122,7 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
   }
   if (!support.gap_probabilities.empty()) grid.columns.push_back({"data gap", true});
   grid.row = [&](std::size_t i) {
-    const auto& [variable, state] = ranked.result.rows[i].candidate;
+    const auto& [variable, state, value] = ranked.result.rows[i].candidate;
     view::Cells cells{ranked.model.name(variable), ranked.model.states(variable)[state],
                       ranked_value(ranked.result.rows[i].expected),
                       ranked_change(ranked.result.change(i))};
@@ -154,7 +154,7 @@ view::Grid best_set_grid(const Ranked<BestSet>& ranked) {
   const BestSet& set = ranked.result;
   view::Grid grid{{{"variable"}, {"state"}}, set.members.size()};
   grid.row = [&](std::size_t i) {
-    const auto& [variable, state] = set.members[i];
+    const auto& [variable, state, value] = set.members[i];
     return view::Cells{ranked.model.name(variable), ranked.model.states(variable)[state]};
   };
   const std::optional<double>& shift = ranked.question.shift;
@@ -307,7 +307,7 @@ RankChart chart_of(const Ranked<Ranking>& ranked) {
   const RankSupport& support = ranked.support;
   RankChart chart = empty_chart(ranked);
   for (std::size_t i = 0; i < ranked.result.rows.size(); ++i) {
-    const auto& [variable, state] = ranked.result.rows[i].candidate;
+    const auto& [variable, state, value] = ranked.result.rows[i].candidate;
     Spread spread = support.spreads.empty() ? Spread() : support.spreads[i];
     if (const auto& change = ranked.result.rows[i].sampled_change) {
       spread.change_lower = change->value - 2 * change->standard_error;

@@ -25,7 +25,7 @@ std::optional<double> by_one_query(const Engine& engine, const RankQuestion& que
     const Marginals all =
         engine.marginals(all_variables(engine.model()), conditions_with(question, candidates));
     double sum = 0;
-    for (const auto& [variable, state] : question.outcome) sum += all.of(variable)[state];
+    for (const auto& [variable, state, value] : question.outcome) sum += all.of(variable)[state];
     return sum;
   } catch (const NoAnswerError&) {
     return std::nullopt;
@@ -137,7 +137,7 @@ TEST(Rank, EqualsEnumeration) {
   for (const CandidateOutcome& row : ranking.rows) {
     const auto truth = Enumeration::of(model, {{row.candidate}, question.conditions.given}).value();
     long double sum = 0;
-    for (const auto& [variable, state] : question.outcome)
+    for (const auto& [variable, state, value] : question.outcome)
       sum += truth.joint({&variable, 1})[state];
     EXPECT_NEAR(row.expected.value(), static_cast<double>(sum), 1e-13);
   }

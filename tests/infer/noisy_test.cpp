@@ -29,7 +29,7 @@ void expect_as_enumerated(std::span<const double> found, const std::vector<long 
 void expect_likeliest(const Model& model, const Explanation& found,
                       const std::vector<long double>& joint) {
   std::size_t index = 0;
-  for (const auto& [variable, state] : found.settings) {
+  for (const auto& [variable, state, value] : found.settings) {
     index = index * model.state_count(variable) + state;
   }
   const auto best = static_cast<double>(std::ranges::max(joint));

@@ -178,7 +178,7 @@ Model random_directed_model(std::mt19937& random) {
   std::vector<Variable> variables = numbered(5, 3);
   for (Variable& variable : variables) variable.states.resize(1 + random() % 3);
   std::vector<Potential> potentials(8);
-  for (auto& [tail, head, table, noisy] : potentials) {
+  for (auto& [tail, head, table, noisy, is_exact] : potentials) {
     head = {VertexId(random() % 5)};
     const std::size_t width = variables[head[0]].states.size();
     std::size_t size = width;

@@ -64,7 +64,7 @@ Model random_noisy_model(Generator& random, const Recipe& recipe) {
 
 Model by_definition(const Model& model) {
   std::vector<Potential> potentials = potentials_of(model);
-  for (auto& [tail, head, table, noisy] : potentials) {
+  for (auto& [tail, head, table, noisy, is_exact] : potentials) {
     if (!noisy) continue;
     const std::size_t width = model.state_count(head[0]);
     std::vector<std::vector<std::size_t>> settings{{noisy->links.size() / width - 1}};

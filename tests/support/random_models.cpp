@@ -76,7 +76,8 @@ Conditions Generator::conditions(const Model& model) {
 
 Conditions Generator::redrawn(const Model& model, Conditions conditions) {
   for (auto* settings : {&conditions.intervention, &conditions.given}) {
-    for (auto& [variable, state] : *settings) state = StateId(below(model.state_count(variable)));
+    for (auto& [variable, state, value] : *settings)
+      state = StateId(below(model.state_count(variable)));
   }
   for (auto& [variable, weights] : conditions.likelihoods) {
     weights = table({.zeros = 0.1}, 1, model.state_count(variable));

@@ -19,7 +19,13 @@ struct Rows {
   std::vector<std::size_t> state_counts = {};
   /// How many observations each row stands for. Empty if each stands for one.
   std::vector<double> weights = {};
+  /// Empty if no column is a measurement. Otherwise, for each column, a measurement's values, with
+  /// NaN for a missing cell, or nothing. A measurement has no codes, and cannot be counted.
+  std::vector<std::vector<double>> values = {};
 
+  bool is_measurement(std::size_t column) const {
+    return !values.empty() && !values[column].empty();
+  }
   double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
 };
 

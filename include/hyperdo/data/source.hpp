@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -10,6 +11,9 @@
 #include "hyperdo/data/rows.hpp"
 
 namespace hyperdo {
+
+/// kEither takes a column of numbers as a measurement, and any other as a category.
+enum class ColumnKind : std::uint8_t { kCategory, kMeasurement, kEither };
 
 struct ColumnRequest {
   std::string name;
@@ -23,6 +27,10 @@ struct ColumnRequest {
   /// Whether cells name other selected columns. One that is a number and no such name then stands
   /// for the name of the table's column at that place, counting from 1, or for "" if it is 0.
   bool names_columns = false;
+  ColumnKind kind = ColumnKind::kCategory;
+  /// If there are any, the cells are numbers, and each stands for its bin among `states`. A cut
+  /// belongs to the bin below it.
+  std::vector<double> cuts = {};
 };
 
 /// Columns of ids, which can be far more than there are codes, and so are passed on as text. A
@@ -54,6 +62,9 @@ struct Coding {
   std::vector<Code> final_codes;
   /// Whether the column is optional and the table lacks it.
   bool is_absent = false;
+  bool is_measurement = false;
+  /// If the states are bins of a measurement, the values between them.
+  std::vector<double> cuts = {};
 };
 
 /// Takes a table's rows a chunk at a time, with the columns in the order of the selection.

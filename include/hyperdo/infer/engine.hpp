@@ -30,6 +30,14 @@ class Engine {
                                 const Conditions& conditions = {},
                                 const QueryOptions& options = {}) const;
 
+  /// The targets' means alone, which for many measurements is far quicker than `marginals`. All
+  /// must be measurements, as for `mixture`.
+  std::vector<double> means(std::span<const VertexId> targets, const Conditions& conditions = {},
+                            const QueryOptions& options = {}) const;
+  Mixture mixture(std::span<const VertexId> targets, const Conditions& conditions = {},
+                  const QueryOptions& options = {}) const;
+
+  /// Of categories, as is `most_probable`.
   Joint joint(std::span<const VertexId> targets, const Conditions& conditions = {},
               const QueryOptions& options = {}) const;
 

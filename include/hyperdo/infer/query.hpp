@@ -18,7 +18,7 @@ struct Likelihood {
   std::vector<double> weights;
 };
 
-/// What is done, and what is then seen.
+/// What is done, and what is then seen. A measurement's setting has a value in place of a state.
 struct Conditions {
   std::vector<Setting> intervention = {};
   std::vector<Setting> given = {};
@@ -38,6 +38,9 @@ struct EvidenceRows {
   std::size_t row_count = 0;
   /// Row after row: each cell is the index of a state, or kMissing.
   std::vector<std::int32_t> states;
+  /// Laid out likewise, if a column is a measurement: its value, wherever the state is not
+  /// kMissing.
+  std::vector<double> values = {};
 };
 
 /// 4 GB, or half of the machine's memory if that is less.
@@ -65,7 +68,8 @@ struct Cost {
   double largest_table = 0;
 };
 
-/// The natural log of the evidence's probability under the intervention. It is absent only when
+/// The natural log of the evidence's probability under the intervention, or of its density if a
+/// measurement is seen. It is absent only when
 /// the answer fits in the memory limit and this number, which needs the normaliser of a component
 /// that the evidence cuts apart, does not.
 using LogEvidence = std::optional<double>;
@@ -73,7 +77,7 @@ using LogEvidence = std::optional<double>;
 struct Marginals {
   std::vector<VertexId> targets;
   /// Each target's distribution in turn; target i's starts at `starts[i]`, and one more start
-  /// marks the end.
+  /// marks the end. A measurement's is two numbers, its mean and its variance.
   std::vector<double> probabilities;
   std::vector<std::size_t> starts;
   LogEvidence log_evidence;
@@ -88,6 +92,25 @@ struct Joint {
   std::vector<VertexId> targets;
   /// Row-major over the targets, with the last fastest.
   std::vector<double> probabilities;
+  LogEvidence log_evidence;
+};
+
+/// The joint distribution of some measurements, which is a mixture of normals.
+struct Mixture {
+  struct Part {
+    /// Of the categories that act on the targets or on measured evidence.
+    std::vector<Setting> settings;
+    double weight = 1;
+    std::vector<double> means;
+  };
+
+  std::vector<VertexId> targets;
+  std::vector<double> means;
+  /// Of the whole mixture, row-major over the targets.
+  std::vector<double> covariances;
+  /// Those of positive weight. They differ in their means alone.
+  std::vector<Part> parts;
+  std::vector<double> covariances_within;
   LogEvidence log_evidence;
 };
 

@@ -10,6 +10,7 @@
 #include "hyperdo/core/progress.hpp"
 #include "hyperdo/data/source.hpp"
 #include "hyperdo/graph/structure.hpp"
+#include "hyperdo/model/family.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/model.hpp"
 
@@ -21,6 +22,7 @@ enum class Estimator : std::uint8_t { kAuto, kExact, kPseudo };
 Estimator estimator_named(std::string_view name);
 
 struct FitOptions {
+  Family family = Family::kCategorical;
   /// The weight of the prior, in rows for each component. Zero is maximum likelihood.
   double prior = 1;
   /// The most variables in one interaction; two keeps only pairwise terms.

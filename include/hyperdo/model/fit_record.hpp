@@ -14,7 +14,13 @@ namespace hyperdo {
 /// One table for each hyperedge.
 using Tables = std::vector<std::vector<double>>;
 
-enum class FitMethod : std::uint8_t { kClosedForm, kLikelihood, kPseudoLikelihood, kNoisy };
+enum class FitMethod : std::uint8_t {
+  kClosedForm,
+  kLikelihood,
+  kPseudoLikelihood,
+  kNoisy,
+  kGaussian
+};
 
 /// A member whose response the rows show under only some settings of variables that act on it.
 struct Coverage {
@@ -60,6 +66,20 @@ struct Interaction {
   /// value, or where a standard error was not computed.
   std::vector<double> estimates;
   std::vector<double> standard_errors;
+};
+
+/// One parameter of a Gaussian component, as it is reported.
+struct Coefficient {
+  enum class Kind : std::uint8_t { kIntercept, kSlope, kPartialCorrelation, kVariance };
+
+  Kind kind = Kind::kIntercept;
+  VertexId member;
+  /// The measured parent of a slope, the neighbour of a partial correlation, or the states of the
+  /// categories whose effect an intercept is.
+  std::vector<Setting> of = {};
+  /// NaN where the data determine no value, or where a standard error was not computed.
+  double estimate = 0;
+  double standard_error = 0;
 };
 
 /// The rows under one intervention.
@@ -113,6 +133,8 @@ struct FitRecord {
   /// Edges that a learned structure left without a direction. The model gives them one, or makes
   /// them lines, but others fit as well.
   std::vector<Edge> undecided = {};
+  /// Of the Gaussian components.
+  std::vector<Coefficient> coefficients = {};
 
   std::optional<double> aic() const;
   std::optional<double> bic() const;

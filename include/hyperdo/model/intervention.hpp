@@ -7,7 +7,8 @@
 
 namespace hyperdo {
 
-/// Adds `amount` to the log potential of one state. The variable keeps its feedback.
+/// Adds `amount` to the log potential of one state; or to a measurement's mean given its parents
+/// and neighbours, in which case the setting only names it. The variable keeps its feedback.
 struct Shift {
   Setting setting;
   double amount = 0;
