@@ -82,9 +82,16 @@ struct Coefficient {
   double standard_error = 0;
 };
 
+/// The cells of a measurement that are not missing.
+struct MeasuredCells {
+  double count = 0;
+  double mean = 0;
+  double standard_deviation = 0;
+};
+
 /// The rows under one intervention.
 struct InterventionalRows {
-  /// In increasing order of variable.
+  /// In increasing order of variable. A measurement's value is NaN if it differs among the rows.
   std::vector<Setting> settings;
   double rows = 0;
 };
@@ -135,6 +142,8 @@ struct FitRecord {
   std::vector<Edge> undecided = {};
   /// Of the Gaussian components.
   std::vector<Coefficient> coefficients = {};
+  /// One for each measurement, in order. They do for those what `state_totals` do for categories.
+  std::vector<MeasuredCells> measurements = {};
 
   std::optional<double> aic() const;
   std::optional<double> bic() const;
