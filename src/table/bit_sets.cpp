@@ -28,11 +28,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hyperdo {
 
-HWY_EXPORT(intersect_words);
-
 std::size_t intersect_bits(const std::uint64_t* first, const std::uint64_t* second,
                            std::size_t words, std::uint64_t* common) {
-  return HWY_DYNAMIC_DISPATCH(intersect_words)(first, second, words, common);
+  return HYPERDO_DISPATCH(intersect_words)(first, second, words, common);
 }
 
 }  // namespace hyperdo

@@ -109,24 +109,20 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hyperdo {
 
-HWY_EXPORT(parent_odds);
-HWY_EXPORT(redraw);
-HWY_EXPORT(search_thresholds);
-
 void odds_given_parents(std::span<const OddsSite> sites, const OddsLink* links,
                         const LaneStates* states, LaneOdds* odds) {
-  HWY_DYNAMIC_DISPATCH(parent_odds)(sites, links, states, odds);
+  HYPERDO_DISPATCH(parent_odds)(sites, links, states, odds);
 }
 
 void redraw_sites(std::span<const OddsSite> sites, const OddsLink* links, const LaneOdds* odds,
                   const std::uint32_t* bits, LaneStates* states) {
-  HWY_DYNAMIC_DISPATCH(redraw)(sites, links, odds, bits, states);
+  HYPERDO_DISPATCH(redraw)(sites, links, odds, bits, states);
 }
 
 void draw_column(const std::int32_t* thresholds, std::size_t state_count,
                  std::span<const DrawAxis> axes, const std::uint32_t* bits, std::size_t variable,
                  std::size_t rows, std::uint16_t* columns) {
-  HWY_DYNAMIC_DISPATCH(search_thresholds)
+  HYPERDO_DISPATCH(search_thresholds)
   (thresholds, state_count, axes, bits, variable, rows, columns);
 }
 

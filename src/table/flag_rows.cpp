@@ -78,9 +78,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hyperdo {
 
-HWY_EXPORT(add_flag_rows);
-HWY_EXPORT(add_weighted_flag_rows);
-
 FlagRows::FlagRows(std::size_t row_count, std::size_t width)
     : stride_((width + 2 * Block::kBytes - 1) / (2 * Block::kBytes) * Block::kBytes),
       blocks_(row_count * stride_ / Block::kBytes + 1) {}
@@ -94,14 +91,14 @@ FlagRows::Column FlagRows::column(std::size_t position) {
 
 void FlagRows::sum(std::span<const std::uint32_t> rows, std::span<std::uint32_t> totals) const {
   std::ranges::fill(totals, 0);
-  HWY_DYNAMIC_DISPATCH(add_flag_rows)
+  HYPERDO_DISPATCH(add_flag_rows)
   (reinterpret_cast<const std::uint8_t*>(blocks_.data()), stride_, rows, totals.data());
 }
 
 void FlagRows::sum(std::span<const std::uint32_t> rows, std::span<const double> weights,
                    std::span<double> totals) const {
   std::ranges::fill(totals, 0);
-  HWY_DYNAMIC_DISPATCH(add_weighted_flag_rows)
+  HYPERDO_DISPATCH(add_weighted_flag_rows)
   (reinterpret_cast<const std::uint8_t*>(blocks_.data()), stride_, rows, weights.data(),
    totals.data());
 }

@@ -243,9 +243,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hyperdo {
 
-HWY_EXPORT(choose_kernel);
-
-Kernel kernel_for(const Loop& loop) { return HWY_DYNAMIC_DISPATCH(choose_kernel)(loop); }
+Kernel kernel_for(const Loop& loop) { return HYPERDO_DISPATCH(choose_kernel)(loop); }
 
 }  // namespace hyperdo
 #endif

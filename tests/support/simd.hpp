@@ -1,19 +1,19 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
+
+#include "table/targets.hpp"
 
 namespace hyperdo::test {
 
-/// Runs `check` once with each instruction set that is compiled in and that the processor has.
+/// Runs `check` once with each instruction set that the processor has, ending with the best.
 template <class Check>
 void on_each_simd_target(Check check) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  for (int level = 0; level <= static_cast<int>(processor_instruction_set()); ++level) {
+    SCOPED_TRACE(testing::Message() << "instruction set " << level);
+    instruction_set() = static_cast<InstructionSet>(level);
     check();
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace hyperdo::test
