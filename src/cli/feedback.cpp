@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/request.hpp"
 #include "cli/sampling_arguments.hpp"
+#include "cli/signals.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/view/ranking.hpp"
@@ -49,7 +50,9 @@ void feedback(Arguments& arguments) {
   const Engine engine(model);
   const Feedback process =
       hyperdo::feedback(engine, request.targets[0], request.conditions, options);
-  if (chart) save_svg(to_svg(model, process), *chart);
+  if (chart) {
+    with_clean_stop([&](const Progress& stop) { save_svg(to_svg(model, process), *chart, stop); });
+  }
   print(arguments.wants_json() ? to_json(model, process) : to_text(model, process));
   for (const std::string& notice : notices(engine, process, request.options))
     report("note", notice);

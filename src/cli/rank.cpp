@@ -6,6 +6,7 @@
 #include "cli/interval_arguments.hpp"
 #include "cli/request.hpp"
 #include "cli/sampling_arguments.hpp"
+#include "cli/signals.hpp"
 #include "cli/structures.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
@@ -115,7 +116,8 @@ void rank(Arguments& arguments) {
   auto ranked = supported(sampling ? sampled_rank(request.model, question, *sampling)
                                    : hyperdo::rank(engine, question, request.options));
   if (typed.chart) {
-    save_svg(to_svg(chart_of(ranked), typed.top ? top : kUsualChartBars), *typed.chart);
+    const std::string svg = to_svg(chart_of(ranked), typed.top ? top : kUsualChartBars);
+    with_clean_stop([&](const Progress& progress) { save_svg(svg, *typed.chart, progress); });
     report("note", "wrote " + *typed.chart);
   }
   if (!arguments.wants_json()) return print(to_text(ranked, top));

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <exception>
+
 #include "python/values.hpp"
 
 namespace hyperdo::python {
@@ -19,12 +21,12 @@ void take_gil(PyThreadState* thread) noexcept {
 
 }  // namespace
 
-Work::~Work() {
+Work::~Work() noexcept(false) {
   take_gil(thread_);
   if (!bar_.is_valid()) return;
-  if (!nb::steal(PyObject_CallMethod(bar_.ptr(), "close", nullptr)).is_valid()) {
-    PyErr_WriteUnraisable(bar_.ptr());
-  }
+  if (nb::steal(PyObject_CallMethod(bar_.ptr(), "close", nullptr)).is_valid()) return;
+  if (std::uncaught_exceptions() == 0) nb::raise_python_error();
+  PyErr_WriteUnraisable(bar_.ptr());
 }
 
 void Work::report(std::string_view stage, double fraction) {

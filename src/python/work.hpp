@@ -14,7 +14,8 @@ class Work {
   Work() : thread_(PyEval_SaveThread()) {}
   Work(const Work&) = delete;
   Work& operator=(const Work&) = delete;
-  ~Work();
+  /// Throws what a signal's handler raises as the bar closes, so that a late Ctrl-C is not lost.
+  ~Work() noexcept(false);
 
   /// Runs Python's signal handlers, so that Ctrl-C cancels the work, and moves a progress bar.
   Progress progress() {

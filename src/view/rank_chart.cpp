@@ -161,12 +161,12 @@ std::string to_svg(const RankChart& chart, std::size_t most_bars) {
   return view::svg_document(width + kChartMargin, y, R"(font-size="12" fill="#1f2933")", body);
 }
 
-void save_svg(std::string_view svg, const std::filesystem::path& path) {
+void save_svg(std::string_view svg, const std::filesystem::path& path, const Progress& progress) {
   const auto lower = [](unsigned char c) { return static_cast<char>(std::tolower(c)); };
   if (!std::ranges::equal(path.extension().string(), std::string_view(".svg"), {}, lower)) {
     throw InputError(fmt::format("cannot write {}: a chart's name ends in .svg", path.string()));
   }
-  write_file(path, svg, false);
+  write_file(path, svg, false, progress);
 }
 
 }  // namespace hyperdo

@@ -113,6 +113,28 @@ def test_a_child_forked_during_queries_can_query(grid):
         busy.join()
 
 
+def test_forked_workers_repeat_what_the_parent_did_on_threads(grid, tmp_path):
+    """A pool's workers skip the C++ destructors; the child of a bare fork runs them."""
+    grid(14).save(tmp_path / "grid.json")
+    result = run_python(f"""
+import multiprocessing, os, signal, sys, hyperdo as hd
+grid, table = hd.load({str(tmp_path / "grid.json")!r}), {str(tmp_path / "rows.csv")!r}
+model = hd.Model(dict.fromkeys("abc", [0, 1]), [([], list(e), [3, 1, 1, 3]) for e in ("ab", "bc")])
+def work(_):
+    signal.alarm(100)
+    hd.set_threads(2)
+    model.save_sample(table, 50_000, seed=1)
+    fitted = hd.fit("a -- b -- c", table, bootstrap=8)
+    return grid.query()["v3_3"], fitted.query()["b"], str(hd.learn(table, bootstrap=4))
+expected = work(0)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    assert pool.map_async(work, range(2)).get(100) == [expected] * 2
+if os.fork() == 0:
+    sys.exit(work(0) != expected)
+sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))""")
+    assert result.returncode == 0, result.stderr
+
+
 def test_python_exits_cleanly_while_a_daemon_thread_queries():
     result = run_python("""
 import threading, hyperdo

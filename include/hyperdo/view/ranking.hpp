@@ -59,6 +59,7 @@ RankChart chart_of(const Ranked<Ranking>& ranked);
 std::string to_svg(const RankChart& chart, std::size_t most_bars = kUsualChartBars);
 
 /// Writes a .svg file, whole or not at all.
-void save_svg(std::string_view svg, const std::filesystem::path& path);
+void save_svg(std::string_view svg, const std::filesystem::path& path,
+              const Progress& progress = {});
 
 }  // namespace hyperdo
