@@ -19,11 +19,14 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | pl.DataFrame | Mapping[Any, Any]"
+# How many bins every column of numbers gets; or by column, how many, or a list of cuts.
+Bins: TypeAlias = "int | Mapping[Any, int | Iterable[float]] | None"
 # The labels; for each row the position of one, or -1; and whether the labels are categories.
 Coded: TypeAlias = "tuple[Sequence[object], NDArray[Any], bool]"
 
 MISSING_CODE = 0xFFFF  # Also the most states that a column can have.
 _FEW_NUMBERS = 128
+_NUMERIC_OBJECTS = ("floating", "integer", "integer-na", "mixed-integer-float", "decimal")
 
 
 def categorical(states: list[str], cells: bytes) -> Any:
@@ -47,8 +50,12 @@ def to_source(
     separator: str | None = None,
     encoding: str | None = None,
     missing: Labels = (),
+    bins: Bins = None,
 ) -> _core.DataSource:
     """A CSV file, a pandas or Polars frame, or a dict of columns. Nothing is read until used."""
+    if bins is not None:
+        source = to_source(data, separator=separator, encoding=encoding, missing=missing)
+        return _core.binned_source(source, bins)
     if isinstance(data, str | bytes | os.PathLike):
         return _core.csv_source(data, separator, encoding, missing)
     if is_dask_frame(data):
@@ -96,17 +103,42 @@ class _Table:
         return labels, np.ascontiguousarray(at), is_categorical
 
     def numbers(self, position: int) -> NDArray[np.float64] | None:
-        """With NaN for missing cells. None unless the column has a numeric type."""
-        import numpy as np
+        """With NaN for missing cells. None unless the column has a numeric or boolean type."""
+        return _floats(self._column(position), "biuf")
 
-        column = self._column(position)
-        if _is_polars(column):
-            column = column.to_numpy()
-        if column.dtype.kind not in "biuf":
+    def measurements(self, position: int) -> NDArray[np.float64] | None:
+        """The same without booleans."""
+        return _floats(self._column(position), "iuf")
+
+
+def _floats(column: Any, kinds: str) -> NDArray[np.float64] | None:
+    import numpy as np
+
+    if _is_polars(column):
+        if column.dtype.is_decimal():
+            column = column.cast(float)
+        if not (column.dtype.is_numeric() or column.dtype.to_python() is bool):
             return None
-        if not isinstance(column, np.ndarray):
-            column = column.to_numpy(dtype=np.float64, na_value=np.nan)
-        return np.ascontiguousarray(column, dtype=np.float64)
+        column = column.to_numpy()
+    if isinstance(column, np.ndarray) and column.dtype.kind == "O":
+        return _boxed_floats(column)
+    if column.dtype.kind not in kinds:
+        return None
+    if isinstance(column, np.ma.MaskedArray):
+        column = column.astype(np.float64).filled(np.nan)
+    if not isinstance(column, np.ndarray):
+        column = column.to_numpy(dtype=np.float64, na_value=np.nan)
+    return np.ascontiguousarray(column, dtype=np.float64)
+
+
+def _boxed_floats(column: Any) -> NDArray[np.float64] | None:
+    """For an array of Python objects, such as a list becomes."""
+    import numpy as np
+    import pandas as pd
+
+    if pd.api.types.infer_dtype(column) not in _NUMERIC_OBJECTS:
+        return None
+    return np.where(pd.isna(column), np.nan, column).astype(np.float64)
 
 
 def _is_polars(value: object, kind: str = "Series") -> bool:

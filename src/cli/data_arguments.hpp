@@ -6,6 +6,7 @@
 
 #include "cli/arguments.hpp"
 #include "hyperdo/io/csv.hpp"
+#include "hyperdo/model/family.hpp"
 #include "hyperdo/model/model.hpp"
 
 namespace hyperdo::cli {
@@ -19,7 +20,11 @@ struct DataArguments {
   void add_to(Arguments& arguments);
   /// Only the options on how the file is written.
   void add_spelling_to(Arguments& arguments);
+  /// --family, for a verb that has no model to say which columns are measurements.
+  void add_family_to(Arguments& arguments);
+  Family family() const;
   CsvOptions csv_options() const;
+  /// With --bins applied.
   DataSource source(const std::string& path) const;
 
   std::optional<std::string> weight;
@@ -27,6 +32,8 @@ struct DataArguments {
   std::optional<std::string> separator;
   std::optional<std::string> encoding;
   std::vector<std::string> missing;
+  std::vector<std::string> bins;
+  std::optional<std::string> family_name;
 };
 
 /// Throws InputError if writing `output` would replace the file `input`, under any name.

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <cmath>
 #include <type_traits>
 
+#include "data/column_reader.hpp"
 #include "data/labels.hpp"
 #include "data/spelling.hpp"
 #include "hyperdo/core/error.hpp"
@@ -15,6 +18,8 @@ namespace hyperdo {
 namespace {
 
 constexpr std::size_t kFrameChunkRows = 32768;
+/// A chunk of so many measurements stays in the cache.
+constexpr std::size_t kFrameChunkValues = 65536;
 
 [[noreturn]] void fail_in_row(std::size_t row, std::string_view column, const InputError& error) {
   throw InputError(fmt::format("row {}, column '{}': {}", row + 1, column, error.what()));
@@ -48,24 +53,6 @@ std::vector<bool> labels_in_use(const FrameColumn& column) {
   return is_used;
 }
 
-/// For each label its code, and then kMissingCode.
-std::vector<Code> label_codes(const FrameColumn& column, Labeller& labeller,
-                              std::string_view name) {
-  std::vector<Code> codes(column.labels.size() + 1, kMissingCode);
-  std::vector<bool> is_used;
-  if (!column.is_categorical) is_used = labels_in_use(column);
-  for (std::size_t label = 0; label < column.labels.size(); ++label) {
-    if (!column.is_categorical && !is_used[label]) continue;
-    try {
-      codes[label] = labeller.code_of(column.labels[label]);
-    } catch (const InputError& error) {
-      if (is_used.empty()) is_used = labels_in_use(column);
-      if (is_used[label]) fail_in_row(first_row_of(column, label), name, error);
-    }
-  }
-  return codes;
-}
-
 template <class Position>
 void translate(const Position* positions, std::span<const Code> codes, std::span<Code> cells) {
   using Unsigned = std::make_unsigned_t<Position>;
@@ -83,6 +70,114 @@ void translate(const Position* positions, std::span<const Code> codes, std::span
   }
   std::transform(positions, positions + cells.size(), cells.begin(),
                  [=](Position position) { return codes[std::min(index_of(position), labels)]; });
+}
+
+/// One column of a frame, whose labels are read once each.
+class FrameReader {
+ public:
+  FrameReader(const FrameColumn& column, const ColumnRequest& request,
+              std::span<const std::string> missing, double observations)
+      : column_(&column), name_(request.name), reader_(request, missing, column.is_categorical) {
+    try {
+      read_labels();
+      coding_ = reader_.finish(observations);
+    } catch (const CellError& error) {
+      fail_in_row(first_row_of(column, error.place), name_, error);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("column '{}': {}", name_, error.what()));
+    }
+    reader_.complete(codes_, values_);
+    coding_.is_absent =
+        column.values.empty() && std::visit([](auto all) { return all.empty(); }, column.positions);
+    may_mark_missing_ = !missing.empty();
+  }
+
+  const Coding& coding() const { return coding_; }
+
+  /// Returns false if a cell is infinite.
+  bool fill(std::size_t first, std::size_t size, std::vector<Code>& codes,
+            std::vector<double>& values) const {
+    if (!column_->values.empty()) return copy(column_->values.subspan(first, size), codes, values);
+    coding_.is_measurement ? values.resize(size, NAN) : codes.resize(size, kMissingCode);
+    if (column_->labels.empty()) return true;
+    const auto look_up = [&](auto all) {
+      if (!coding_.is_measurement) return translate(all.data() + first, codes_, codes);
+      for (std::size_t row = 0; row < size; ++row) {
+        values[row] = values_[std::min(index_of(all[first + row]), values_.size() - 1)];
+      }
+    };
+    std::visit(look_up, column_->positions);
+    return true;
+  }
+
+  void require_finite() const {
+    const std::span<const double> values = column_->values;
+    const auto bad = std::ranges::find_if(
+        values, [&](double value) { return std::isinf(value) && !reader_.means_missing(value); });
+    if (bad == values.end()) return;
+    fail_in_row(bad - values.begin(), name_,
+                InputError(fmt::format(
+                    "the cell is {}. Give a finite value, or NaN if it is missing", *bad)));
+  }
+
+ private:
+  void read_labels() {
+    const std::vector<std::string>& labels = column_->labels;
+    codes_.assign(labels.size() + 1, kMissingCode);
+    values_.assign(labels.size() + 1, NAN);
+    const bool counts_all = column_->is_categorical && !reader_.has_values();
+    std::vector<bool> is_used;
+    if (!counts_all) is_used = labels_in_use(*column_);
+    for (std::size_t label = 0; label < labels.size(); ++label) {
+      if (!counts_all && !is_used[label]) continue;
+      try {
+        const ColumnReader::Cell cell = reader_.read(labels[label], label);
+        codes_[label] = cell.code;
+        values_[label] = cell.value;
+      } catch (const CellError&) {
+        if (is_used.empty()) is_used = labels_in_use(*column_);
+        if (is_used[label]) throw;
+      }
+    }
+  }
+
+  bool copy(std::span<const double> cells, std::vector<Code>& codes,
+            std::vector<double>& values) const {
+    values.assign(cells.begin(), cells.end());
+    if (may_mark_missing_) {
+      std::ranges::replace_if(
+          values, [&](double value) { return reader_.means_missing(value); }, NAN);
+    }
+    // Only an infinity leaves zero, which the subtraction turns into a top bit. This vectorises.
+    std::uint64_t borrows = 0;
+    for (const double value : values) {
+      borrows |=
+          (std::bit_cast<std::uint64_t>(std::abs(value)) ^ std::bit_cast<std::uint64_t>(HUGE_VAL)) -
+          1;
+    }
+    codes.clear();
+    reader_.complete(codes, values);
+    return borrows >> 63U == 0;
+  }
+
+  const FrameColumn* column_;
+  std::string_view name_;
+  ColumnReader reader_;
+  Coding coding_;
+  bool may_mark_missing_ = false;
+  /// For each label, and then for a missing cell. One of the two ends up empty.
+  std::vector<Code> codes_;
+  std::vector<double> values_;
+};
+
+/// Whether a column of text, which spells numbers, would pass as a category.
+bool is_few_numbers(const FrameColumn& column, const std::string& name,
+                    std::span<const std::string> missing, double observations) {
+  try {
+    return !FrameReader(column, {name}, missing, observations).coding().states.empty();
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 double total_weight(const Frame& frame, const Selection& selection) {
@@ -156,40 +251,46 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
                                const Progress& progress) {
   const double observations =
       std::max(static_cast<double>(frame.size), total_weight(frame, selection));
+  const std::size_t width = frame.columns.size();
+  std::vector<ColumnRequest> requests = selection.columns;
+  std::vector<FrameReader> readers;
   std::vector<Coding> codings;
-  std::vector<std::vector<Code>> codes;
-  Rows chunk{0, std::vector<std::vector<Code>>(frame.columns.size())};
-  for (std::size_t i = 0; i < frame.columns.size(); ++i) {
-    const ColumnRequest& request = selection.columns[i];
-    Labeller labeller(request, missing, frame.columns[i].is_categorical);
-    codes.push_back(label_codes(frame.columns[i], labeller, request.name));
-    chunk.state_counts.push_back(labeller.code_count());
-    try {
-      codings.push_back(labeller.finish(observations));
-      codings.back().is_absent =
-          std::visit([](auto positions) { return positions.empty(); }, frame.columns[i].positions);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("column '{}': {}", request.name, error.what()));
+  Rows chunk{.columns = std::vector<std::vector<Code>>(width), .table_size = frame.size};
+  for (std::size_t i = 0; i < width; ++i) {
+    const FrameColumn& column = frame.columns[i];
+    FrameReader& reader = readers.emplace_back(column, requests[i], missing, observations);
+    if (reader.coding().is_measurement && column.is_text &&
+        requests[i].kind == ColumnKind::kEither &&
+        is_few_numbers(column, requests[i].name, missing, observations)) {
+      requests[i].kind = ColumnKind::kCategory;
+      reader = FrameReader(column, requests[i], missing, observations);
     }
+    codings.push_back(reader.coding());
+    chunk.state_counts.push_back(reader.coding().final_codes.size());
   }
+  const std::size_t measurements = std::ranges::count_if(codings, &Coding::is_measurement);
+  const std::size_t chunk_rows = std::clamp<std::size_t>(
+      kFrameChunkValues / std::max<std::size_t>(measurements, 1), 1024, kFrameChunkRows);
+  if (measurements > 0) chunk.values.resize(width);
 
   Reporter reporter(progress, "reading");
   if (!frame.ids.empty()) pass_ids(frame, missing, selection.ids, reporter);
-  for (std::size_t first = 0; first < frame.size; first += kFrameChunkRows) {
-    chunk.size = std::min(kFrameChunkRows, frame.size - first);
+  for (std::size_t first = 0; first < frame.size; first += chunk_rows) {
+    chunk.size = std::min(chunk_rows, frame.size - first);
+    std::atomic<bool> is_finite = true;
     const auto fill = [&](std::size_t begin, std::size_t end) {
+      std::vector<double> unbinned;
       for (std::size_t i = begin; i < end; ++i) {
-        chunk.columns[i].resize(chunk.size, kMissingCode);
-        if (frame.columns[i].labels.empty()) continue;
-        std::visit([&](auto all) { translate(all.data() + first, codes[i], chunk.columns[i]); },
-                   frame.columns[i].positions);
+        std::vector<double>& values = codings[i].is_measurement ? chunk.values[i] : unbinned;
+        if (!readers[i].fill(first, chunk.size, chunk.columns[i], values)) is_finite = false;
       }
     };
-    if (chunk.size * codes.size() < 100'000) {
-      fill(0, codes.size());
+    if (chunk.size * (width - measurements) < 100'000) {
+      fill(0, width);
     } else {
-      parallel_for(codes.size(), fill);
+      parallel_for(width, fill);
     }
+    if (!is_finite) std::ranges::for_each(readers, &FrameReader::require_finite);
     if (!frame.weights.empty()) {
       const auto weights = frame.weights.subspan(first, chunk.size);
       chunk.weights.assign(weights.begin(), weights.end());

@@ -19,13 +19,13 @@ constexpr std::size_t kMostWholeNumbers = 50;
 constexpr std::size_t kMostWords = 1000;
 
 /// What other programs write for a missing cell, in lower case.
-constexpr std::array<std::string_view, 9> kDoubtfulLabels = {"na",   "n/a", "#n/a", "<na>", "nan",
-                                                             "null", "\\n", "?",    "."};
+constexpr std::array<std::string_view, 10> kDoubtfulLabels = {"na",   "n/a",  "#n/a", "<na>", "nan",
+                                                              "-nan", "null", "\\n",  "?",    "."};
 
 bool may_mean_missing(std::string_view lower) {
   const bool is_spreadsheet_error =
       lower.starts_with('#') && (lower.ends_with('!') || lower.ends_with('?'));
-  return is_spreadsheet_error || std::ranges::find(kDoubtfulLabels, lower) != kDoubtfulLabels.end();
+  return is_spreadsheet_error || is_usual_gap(lower);
 }
 
 /// What tells apart two labels that would be one state.
@@ -38,8 +38,9 @@ std::string_view slight_difference(std::string_view a, std::string_view b) {
 [[noreturn]] void refuse_as_categories(std::string_view column, std::string_view amount,
                                        std::span<const std::string> states) {
   throw InputError(fmt::format(
-      "it has {} distinct values, such as {} and {}, so it looks like measurements or ids. Group "
-      "them into a few categories, or declare its states in the structure, as in '{}: a, b'",
+      "it has {} distinct values, such as {} and {}, so it looks like measurements or ids. Take "
+      "measurements as they are with --family gaussian, or group them with --bins (family= and "
+      "bins= in Python). Otherwise declare its states in the structure, as in '{}: a, b'",
       amount, quoted_cell(states.front()), quoted_cell(states.back()), column));
 }
 
@@ -157,6 +158,10 @@ Coding Labeller::finish(double observations) const {
     }
   }
   return coding;
+}
+
+bool is_usual_gap(std::string_view lower) {
+  return std::ranges::find(kDoubtfulLabels, lower) != kDoubtfulLabels.end();
 }
 
 std::string id_of(std::string_view label, std::span<const std::string> missing) {

@@ -23,6 +23,7 @@ class Labeller {
   /// changes nothing.
   Code code_of(std::string_view label);
   std::size_t code_count() const { return states_.size(); }
+  std::span<const std::string> states() const { return states_.all(); }
 
   /// Throws InputError if the states are too many for that many observations.
   Coding finish(double observations) const;
@@ -38,6 +39,9 @@ class Labeller {
   Names keys_;
   std::vector<Code> key_codes_;
 };
+
+/// Whether other programs write this, given in lower case, for a missing cell.
+bool is_usual_gap(std::string_view lower);
 
 /// A cell as an id: empty if it is missing, and a whole number in its plain spelling. 1.10 and 1.1
 /// stay apart, as do 007 and 7.

@@ -1,11 +1,17 @@
 #include "hyperdo/data/source.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
+#include <list>
+#include <map>
 #include <memory>
 #include <numeric>
 #include <optional>
 #include <utility>
 
+#include "data/column_reader.hpp"
 #include "data/columns.hpp"
 #include "hyperdo/data/compact.hpp"
 #include "hyperdo/data/frame.hpp"
@@ -19,12 +25,51 @@ Dataset dataset_of(Rows rows, const Selection& selection, std::vector<Coding> co
     recode(dataset.rows, i, codings[i]);
     dataset.names.push_back(selection.columns[i].name);
     dataset.states.push_back(std::move(codings[i].states));
+    dataset.cuts.push_back(std::move(codings[i].cuts));
   }
   return dataset;
 }
 
-FrameColumn frame_column(const Dataset& dataset, std::size_t column) {
-  return {dataset.states[column], std::span<const Code>(dataset.rows.columns[column]), true};
+/// A dataset's columns as those of a frame.
+class DatasetColumns {
+ public:
+  explicit DatasetColumns(const Dataset& dataset) : dataset_(dataset) {}
+
+  FrameColumn column(std::size_t i, bool as_numbers) {
+    const Rows& rows = dataset_.rows;
+    if (!rows.is_measurement(i)) {
+      return {dataset_.states[i], std::span<const Code>(rows.columns[i]), true};
+    }
+    if (as_numbers) return {.labels = {}, .positions = {}, .values = rows.values[i]};
+    std::vector<std::string> labels;
+    std::map<double, std::int64_t> known;
+    std::vector<std::int64_t>& positions = positions_.emplace_back(rows.size, -1);
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      const double value = rows.values[i][row];
+      if (std::isnan(value)) continue;
+      const auto [label, is_new] = known.try_emplace(value, labels.size());
+      if (is_new) labels.push_back(fmt::format("{}", value));
+      positions[row] = label->second;
+    }
+    return {std::move(labels), std::span<const std::int64_t>(positions)};
+  }
+
+ private:
+  const Dataset& dataset_;
+  std::list<std::vector<std::int64_t>> positions_;
+};
+
+void append_values(Rows& rows, const Rows& chunk) {
+  if (chunk.values.empty()) return;
+  rows.values.resize(chunk.values.size());
+  for (std::size_t i = 0; i < rows.values.size(); ++i) {
+    if (!chunk.is_measurement(i)) continue;
+    std::vector<double>& values = rows.values[i];
+    if (values.capacity() < rows.size) {
+      values.reserve(std::max({rows.size, chunk.table_size, 2 * values.capacity()}));
+    }
+    values.insert(values.end(), chunk.values[i].begin(), chunk.values[i].end());
+  }
 }
 
 /// Keeps the rows as they are until there are `counted_from` of them.
@@ -35,8 +80,8 @@ Dataset read_table(const DataSource& source, const Selection& selection, std::si
   Rows rows{0, std::vector<std::vector<Code>>(columns.size()),
             std::vector<std::size_t>(columns.size())};
   std::optional<Counter> counter;
-  if (counted_from == 0) counter.emplace(columns);
   const auto take = [&](const Rows& chunk) {
+    if (counted_from == 0 && !counter && chunk.values.empty()) counter.emplace(columns);
     if (counter) return counter->add(chunk);
     rows.size += chunk.size;
     rows.state_counts = chunk.state_counts;
@@ -45,7 +90,10 @@ Dataset read_table(const DataSource& source, const Selection& selection, std::si
                              chunk.columns[i].end());
     }
     rows.weights.insert(rows.weights.end(), chunk.weights.begin(), chunk.weights.end());
-    if (rows.size >= counted_from) counter.emplace(columns).add(std::exchange(rows, {}));
+    append_values(rows, chunk);
+    if (rows.size >= counted_from && rows.values.empty()) {
+      counter.emplace(columns).add(std::exchange(rows, {}));
+    }
   };
   std::vector<Coding> codings = source(selection, take, progress);
   if (!counter) return dataset_of(std::move(rows), selection, std::move(codings));
@@ -87,19 +135,30 @@ DataSource source_of(Dataset dataset) {
   return [data = std::make_shared<const Dataset>(std::move(dataset))](
              Selection selection, const ChunkSink& sink, const Progress& progress) {
     Frame frame{data->rows.size, {}, data->rows.weights};
+    DatasetColumns columns(*data);
     std::vector<double> weights;
     const Positions positions = find_columns(data->names, selection);
     if (positions.weight) {
-      weights = weights_in(frame_column(*data, *positions.weight), *selection.weight);
-      frame.weights = weights;
+      const FrameColumn column = columns.column(*positions.weight, true);
+      if (column.values.empty()) weights = weights_in(column, *selection.weight);
+      frame.weights = column.values.empty() ? weights : column.values;
     }
     for (std::size_t i = 0; i < positions.columns.size(); ++i) {
       const auto& found = positions.columns[i];
-      frame.columns.push_back(found ? frame_column(*data, *found) : FrameColumn());
-      std::vector<std::string>& states = selection.columns[i].states;
-      if (states.empty()) states = frame.columns[i].labels;  // They are states already.
+      ColumnRequest& request = selection.columns[i];
+      frame.columns.push_back(found ? columns.column(*found, takes_numbers(request))
+                                    : FrameColumn());
+      if (!found || !frame.columns[i].is_categorical || request.kind == ColumnKind::kMeasurement) {
+        continue;
+      }
+      if (request.states.empty())
+        request.states = data->states[*found];  // They are states already.
+      if (request.cuts.empty() && !data->cuts.empty() && request.states == data->states[*found]) {
+        request.cuts = data->cuts[*found];
+      }
     }
-    for (const std::size_t column : positions.ids) frame.ids.push_back(frame_column(*data, column));
+    for (const std::size_t column : positions.ids)
+      frame.ids.push_back(columns.column(column, false));
     return with_columns_named(read_frame(frame, {}, selection, sink, progress), selection,
                               positions);
   };

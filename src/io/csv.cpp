@@ -4,15 +4,15 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <cmath>
 #include <utility>
 
+#include "data/column_reader.hpp"
 #include "data/columns.hpp"
-#include "data/labels.hpp"
 #include "data/spelling.hpp"
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/core/error.hpp"
-#include "hyperdo/core/parallel.hpp"
+#include "io/csv_chunks.hpp"
 #include "io/csv_piece.hpp"
 #include "io/csv_scanner.hpp"
 #include "io/text_stream.hpp"
@@ -79,21 +79,24 @@ class CsvReader {
       positions_ = find_columns(plan_.header.names, selection);
       plan_.weight_cell = positions_.weight;
       plan_.id_cells = positions_.ids;
+      // Semicolons go with decimal commas.
+      const char usual_mark = plan_.header.separator == ';' ? ',' : '.';
       for (const ColumnRequest& request : selection.columns) {
-        if (const auto cell = positions_.columns[labellers_.size()]) {
+        if (const auto cell = positions_.columns[readers_.size()]) {
           plan_.columns.push_back({*cell});
-          requests_.push_back(labellers_.size());
+          requests_.push_back(readers_.size());
         }
-        labellers_.emplace_back(request, options.missing);
+        readers_.emplace_back(request, options.missing, false, usual_mark);
       }
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}:{}: {}", name_, lines_, error.what()));
     }
-    chunk_.columns.resize(labellers_.size());
+    plan_numbers();
   }
 
   std::vector<Coding> read(const ChunkSink& sink, const Progress& progress) {
     Reporter reporter(progress, "reading");
+    CsvChunks chunks(readers_, requests_, sink);
     for (std::size_t size = kFirstWindow;;) {
       const std::string_view text = stream_.window(size);
       const std::size_t done = read_pieces(text);
@@ -105,8 +108,13 @@ class CsvReader {
             "{}:{}: the row is longer than {}, the limit; see whether it has a quote left open",
             name_, lines_ + 1, format_bytes(kLongestRow)));
       }
-      pass_on(sink);
-      if (stream_.is_last()) return codings();
+      chunks.add(pieces_, stream_.fraction());
+      if (stream_.is_last()) {
+        std::vector<Coding> all = codings(chunks.observations());
+        chunks.release();
+        return all;
+      }
+      plan_numbers();
       stream_.skip(done);
       size = done == 0 ? 2 * size : std::max(size, std::min(4 * size, kUsualWindow));
       reporter.report(stream_.fraction());
@@ -123,6 +131,15 @@ class CsvReader {
     throw InputError(as_utf8(fmt::format("{}:{}: {}{}", name_, line + 1, column, message)));
   }
 
+  void plan_numbers() {
+    plan_.has_numbers = false;
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      const ColumnReader& reader = readers_[requests_[i]];
+      plan_.columns[i].numbers = reader.has_values() ? &reader : nullptr;
+      plan_.has_numbers = plan_.has_numbers || reader.has_values();
+    }
+  }
+
   /// Returns the length of the whole rows that it found.
   std::size_t read_pieces(std::string_view text) {
     std::array<std::size_t, kPieces + 1> cuts{};
@@ -134,7 +151,7 @@ class CsvReader {
     const auto read_from = [&](std::size_t start, std::size_t i) {
       pieces_[i].read(text.substr(start, cuts[i + 1] - start), plan_);
     };
-    for_pieces(text.size(), [&](std::size_t i) { read_from(cuts[i], i); });
+    for_pieces(kPieces, text.size(), [&](std::size_t i) { read_from(cuts[i], i); });
     std::size_t done = 0;
     for (std::size_t i = 0; i < kPieces; ++i) {
       if (done != cuts[i]) read_from(done, i);  // The cut fell within quotes.
@@ -144,17 +161,12 @@ class CsvReader {
     return done;
   }
 
-  static void for_pieces(std::size_t work, const std::function<void(std::size_t)>& body) {
-    const auto some = [&](std::size_t first, std::size_t last) {
-      for (std::size_t i = first; i < last; ++i) body(i);
-    };
-    if (work <= 16 * kFirstWindow) return some(0, kPieces);
-    parallel_for(kPieces, some);
-  }
-
   void accept(CsvPiece& piece) {
     for (const CsvPiece::NewCell& cell : piece.new_cells) {
-      piece.codes[cell.row * plan_.columns.size() + cell.column] = code_of(cell);
+      const std::size_t at = cell.row * plan_.columns.size() + cell.column;
+      const ColumnReader::Cell read = read_cell(cell);
+      piece.codes[at] = read.code;
+      if (plan_.has_numbers) piece.values[at] = read.value;
     }
     pass_ids(piece);
     if (piece.fault) fail(lines_ + piece.fault->line, piece.fault->cell, piece.fault->message);
@@ -184,76 +196,29 @@ class CsvReader {
     }
   }
 
-  Code code_of(const CsvPiece::NewCell& cell) {
+  ColumnReader::Cell read_cell(const CsvPiece::NewCell& cell) {
     CsvPlan::Column& column = plan_.columns[cell.column];
-    if (const Code* known = column.known.find(cell.bytes)) return *known;
+    if (const Code* known = column.known.find(cell.bytes)) return {*known};
     try {
       const std::string label = cell_text(cell.bytes);
       require_text(label);
-      const Code code = labellers_[requests_[cell.column]].code_of(label);
-      column.known.insert(cell.bytes, code);
-      return code;
+      const auto read = readers_[requests_[cell.column]].read(label, lines_ + cell.line);
+      if (std::isnan(read.value)) column.known.insert(cell.bytes, read.code);
+      return read;
+    } catch (const CellError& error) {
+      fail(error.place, column.cell, error.what());
     } catch (const InputError& error) {
       fail(lines_ + cell.line, column.cell, error.what());
     }
   }
 
-  /// Blank rows are held back until a row follows them, since those at the end are no part of the
-  /// table.
-  void pass_on(const ChunkSink& sink) {
-    std::array<std::size_t, kPieces + 1> starts{};
-    std::size_t filled = 0;
-    for (std::size_t i = 0; i < kPieces; ++i) {
-      starts[i + 1] = starts[i] + pieces_[i].rows;
-      if (pieces_[i].rows > pieces_[i].blank_rows) filled = starts[i + 1] - pieces_[i].blank_rows;
-    }
-    while (filled > 0 && held_rows_ > 0) {
-      blank_chunk(std::min(held_rows_, kFirstWindow));
-      held_rows_ -= chunk_.size;
-      sink(chunk_);
-    }
-    held_rows_ += starts.back() - filled;
-    if (filled == 0) return;
-
-    blank_chunk(filled);
-    const std::size_t width = plan_.columns.size();
-    for_pieces(filled * width, [&](std::size_t i) {
-      constexpr std::size_t kTileRows = 64;
-      const std::size_t end = std::min(starts[i + 1], filled);
-      for (std::size_t first = starts[i]; first < end; first += kTileRows) {
-        const Code* const tile = pieces_[i].codes.data() + (first - starts[i]) * width;
-        const std::size_t rows = std::min(kTileRows, end - first);
-        for (std::size_t column = 0; column < width; ++column) {
-          Code* const codes = chunk_.columns[requests_[column]].data() + first;
-          for (std::size_t row = 0; row < rows; ++row) codes[row] = tile[row * width + column];
-        }
-      }
-    });
-    for (const CsvPiece& piece : pieces_) {
-      chunk_.weights.insert(chunk_.weights.end(), piece.weights.begin(), piece.weights.end());
-    }
-    total_weight_ += std::reduce(chunk_.weights.begin(), chunk_.weights.end());
-    sink(chunk_);
-  }
-
-  void blank_chunk(std::size_t size) {
-    chunk_.size = size;
-    rows_ += size;
-    chunk_.weights.clear();
-    chunk_.state_counts.clear();
-    for (std::size_t i = 0; i < labellers_.size(); ++i) {
-      chunk_.columns[i].assign(size, kMissingCode);
-      chunk_.state_counts.push_back(labellers_[i].code_count());
-    }
-  }
-
-  std::vector<Coding> codings() const {
+  std::vector<Coding> codings(double observations) const {
     if (doubt_ && !is_doubt_settled_) fail(doubt_->line, doubt_->cell, doubt_->message);
     std::vector<Coding> all;
     try {
-      for (const Labeller& labeller : labellers_) {
-        all.push_back(labeller.finish(std::max(static_cast<double>(rows_), total_weight_)));
-      }
+      for (const ColumnReader& reader : readers_) all.push_back(reader.finish(observations));
+    } catch (const CellError& error) {
+      fail(error.place, positions_.columns[all.size()], error.what());
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: column '{}': {}", name_,
                                    selection_.columns[all.size()].name, error.what()));
@@ -268,15 +233,11 @@ class CsvReader {
   const Selection& selection_;
   Positions positions_;
   CsvPlan plan_;
-  std::vector<Labeller> labellers_;
+  std::vector<ColumnReader> readers_;
   /// For each of the plan's columns, its position in the selection.
   std::vector<std::size_t> requests_;
   std::array<CsvPiece, kPieces> pieces_;
-  Rows chunk_;
   std::size_t lines_ = 0;
-  std::size_t rows_ = 0;
-  std::size_t held_rows_ = 0;
-  double total_weight_ = 0;
   std::optional<CsvPiece::Remark> doubt_;
   bool is_doubt_settled_ = false;
 };

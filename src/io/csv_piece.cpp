@@ -49,12 +49,35 @@ void add_weight(CsvPiece& piece, std::string_view cell, std::size_t line, const 
   if (!piece.doubt) piece.doubt = {line, plan.weight_cell, doubtful_weight(text)};
 }
 
+/// Without the quotes and spaces that a number may have around it.
+std::string_view bare_cell(std::string_view cell) {
+  if (cell.empty() || (cell.back() >= '0' && cell.back() <= '9' && cell[0] >= '+')) return cell;
+  cell = trimmed(cell);
+  return cell.starts_with('"') ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+/// Takes the cell if it is a number of a form that its column has had.
+bool add_number(CsvPiece& piece, std::size_t at, std::string_view cell,
+                const ColumnReader& reader) {
+  const WrittenNumber number = written_number(bare_cell(cell));
+  if (!reader.is_routine(number)) return false;
+  piece.codes[at] = static_cast<Code>(number.form);
+  piece.values[at] = number.value;
+  return true;
+}
+
 void add_row(CsvPiece& piece, Cells cells, std::size_t line, const CsvPlan& plan) {
   const std::size_t width = plan.columns.size();
   piece.codes.resize((piece.rows + 1) * width);
+  if (plan.has_numbers) piece.values.resize(piece.codes.size(), NAN);
   Code* const codes = piece.codes.data() + piece.rows * width;
   const std::size_t new_before = piece.new_cells.size();
   for (std::size_t i = 0; const CsvPlan::Column& column : plan.columns) {
+    if (column.numbers != nullptr &&
+        add_number(piece, piece.rows * width + i, cells[column.cell], *column.numbers)) {
+      ++i;
+      continue;
+    }
     if (const Code* code = column.known.find(cells[column.cell])) {
       codes[i] = *code;
     } else {
@@ -82,6 +105,7 @@ void add_row(CsvPiece& piece, Cells cells, std::size_t line, const CsvPlan& plan
 void CsvPiece::read(std::string_view text, const CsvPlan& plan) {
   rows = blank_rows = 0;
   codes.clear();
+  values.clear();
   weights.clear();
   ids.clear();
   id_lines.clear();
@@ -102,6 +126,7 @@ void CsvPiece::read(std::string_view text, const CsvPlan& plan) {
       // Only in a table of one column is this how a missing cell is written.
       if (plan.header.names.size() > 1 || !fits_header(cells, plan.header)) continue;
       codes.resize(++rows * plan.columns.size(), kMissingCode);
+      if (plan.has_numbers) values.resize(codes.size(), NAN);
       ++blank_rows;
     } else if (fits_header(cells, plan.header)) {
       add_row(*this, cells, lines, plan);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data/column_reader.hpp"
 #include "io/cell_codes.hpp"
 #include "io/csv_header.hpp"
 
@@ -16,6 +17,8 @@ struct CsvPlan {
   struct Column {
     std::size_t cell;
     CellCodes known = {};
+    /// Null unless its cells may be numbers.
+    const ColumnReader* numbers = nullptr;
   };
 
   CsvHeader header;
@@ -23,6 +26,7 @@ struct CsvPlan {
   std::optional<std::size_t> weight_cell = {};
   std::vector<std::size_t> id_cells = {};
   std::span<const std::string> missing = {};
+  bool has_numbers = false;
 };
 
 /// The rows in some lines of a file. Making one changes nothing else, so many are made at once, and
@@ -51,6 +55,8 @@ struct CsvPiece {
   std::size_t blank_rows = 0;
   /// Row by row, in the order of the plan's columns.
   std::vector<Code> codes;
+  /// Beside the codes, if the plan has numbers. Each pair is a ColumnReader's cell.
+  std::vector<double> values;
   std::vector<double> weights;
   /// Row by row too, without the blank rows, and with the line of each.
   std::vector<std::string> ids;

@@ -189,7 +189,7 @@ FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const
           "every cell of the column '{}' is missing; leave it out, or declare it hidden",
           graph.name(v)));
     }
-    data.variables.push_back({graph.name(v), codings[v].states});
+    data.variables.push_back({graph.name(v), codings[v].states, false, codings[v].cuts});
   }
   data.regimes = has_regimes ? name_regimes(codings.back(), graph.names()) : Regimes(1);
   const bool needs_cells =

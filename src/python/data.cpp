@@ -5,9 +5,11 @@
 
 #include <memory>
 
+#include "data/column_reader.hpp"
 #include "data/columns.hpp"
 #include "data/spelling.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/data/bins.hpp"
 #include "hyperdo/data/frame.hpp"
 #include "hyperdo/io/csv.hpp"
 #include "python/bindings.hpp"
@@ -70,10 +72,17 @@ class BorrowedFrame {
   }
 
   FrameColumn column(std::size_t position, const ColumnRequest& request) {
+    if (takes_numbers(request)) {
+      const nb::object values = table_.attr("measurements")(position);
+      if (!values.is_none()) {
+        return {.labels = {}, .positions = {}, .values = cells_of<double>(hold(values))};
+      }
+    }
     const nb::object parts = table_.attr("coded")(position);
-    FrameColumn coded{{}, {}, nb::cast<bool>(parts[2])};
+    FrameColumn coded{{}, {}, nb::cast<bool>(parts[2]), true};
     const std::string what = fmt::format("each cell of the column '{}'", request.name);
     for (const nb::handle label : parts[0]) {
+      coded.is_text = coded.is_text && nb::isinstance<nb::str>(label);
       if (is_boolean(label)) {
         coded.labels.emplace_back(boolean_label(request.states, PyObject_IsTrue(label.ptr()) == 1));
       } else {
@@ -147,12 +156,39 @@ BoundSource frame_source(nb::handle table, nb::handle missing) {
           [shared] { return names_in_table(shared.get()); }};
 }
 
+ColumnBins to_column_bins(nb::handle name, nb::handle value) {
+  ColumnBins bins{to_label(name, "each name in bins")};
+  const std::string what = fmt::format("bins['{}']", bins.name);
+  if (nb::isinstance<nb::str>(value) || !nb::isinstance<nb::iterable>(value)) {
+    if (!PyIndex_Check(value.ptr())) refuse(what, "a number of bins, or a list of cuts", value);
+    bins.count = to_whole(value, what);
+    return bins;
+  }
+  for (const nb::handle cut : value) bins.cuts.push_back(to_number(cut, "each of " + what));
+  return bins;
+}
+
+BoundSource binned_source(const BoundSource& table, nb::handle value) {
+  Bins bins;
+  if (nb::hasattr(value, "items")) {
+    for (const nb::handle item : value.attr("items")()) {
+      bins.columns.push_back(to_column_bins(item[0], item[1]));
+    }
+  } else if (PyIndex_Check(value.ptr())) {
+    bins.count = to_whole(value, "bins");
+  } else {
+    refuse("bins", "a number of bins, or a dict such as {'age': [18, 65], 'income': 3}", value);
+  }
+  return {binned(table.source, std::move(bins)), table.header};
+}
+
 }  // namespace
 
 void bind_data(nb::module_& module) {
   const nb::class_<BoundSource> source(module, "DataSource");
   module.def("csv_source", file_source, kAny, kAny, kAny, kAny);
   module.def("frame_source", frame_source, nb::arg(), kAny);
+  module.def("binned_source", binned_source, nb::arg(), kAny);
 }
 
 }  // namespace hyperdo::python

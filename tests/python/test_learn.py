@@ -225,7 +225,7 @@ def test_views_and_pickling(path):
     [
         ({"id": range(3000)}, {}, "column 'id'.*'ignore'"),
         ({"id": pd.Categorical(range(3000))}, {}, "column 'id'.*'ignore'"),
-        ({"x": np.linspace(0, 1, 3000)}, {}, "column 'x'.*Group them"),
+        ({"x": np.linspace(0, 1, 3000)}, {}, "column 'x'.*--family gaussian.*--bins"),
         ({"x": None}, {}, "every cell of the column 'x' is missing"),
         ({"Freq": 2}, {}, "under 'weight'"),
         ({"w": 1 / 3000}, {"weight": "w"}, "scale any weights"),

@@ -19,12 +19,16 @@ struct FrameColumn {
       positions;
   /// Whether the labels are categories, which keep their order and count even if no row has them.
   bool is_categorical = false;
+  /// Whether the labels were all text, which is a category under kEither if it can be one.
+  bool is_text = false;
+  /// In place of all the above, for a request that takes numbers. NaN marks a missing cell.
+  std::span<const double> values = {};
 };
 
 /// The selected part of a table in memory.
 struct Frame {
   std::size_t size = 0;
-  /// In the order of the selection. One without positions is absent from the table.
+  /// In the order of the selection. One without positions or values is absent from the table.
   std::vector<FrameColumn> columns = {};
   /// Empty if each row stands for one observation.
   std::span<const double> weights = {};

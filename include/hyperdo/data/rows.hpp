@@ -22,6 +22,8 @@ struct Rows {
   /// Empty if no column is a measurement. Otherwise, for each column, a measurement's values, with
   /// NaN for a missing cell, or nothing. A measurement has no codes, and cannot be counted.
   std::vector<std::vector<double>> values = {};
+  /// In a chunk, about how many rows its whole table has, or 0 if that is unknown.
+  std::size_t table_size = 0;
 
   bool is_measurement(std::size_t column) const {
     return !values.empty() && !values[column].empty();

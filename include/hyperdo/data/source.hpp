@@ -12,7 +12,8 @@
 
 namespace hyperdo {
 
-/// kEither takes a column of numbers as a measurement, and any other as a category.
+/// kEither takes a column of numbers as a measurement, unless its states are declared, and one of
+/// words as a category. A mixture is an error, and a column of missing cells is a measurement.
 enum class ColumnKind : std::uint8_t { kCategory, kMeasurement, kEither };
 
 struct ColumnRequest {
@@ -29,7 +30,8 @@ struct ColumnRequest {
   bool names_columns = false;
   ColumnKind kind = ColumnKind::kCategory;
   /// If there are any, the cells are numbers, and each stands for its bin among `states`. A cut
-  /// belongs to the bin below it.
+  /// belongs to the bin below it. A cell may also be a state. The states that `binned` gives imply
+  /// their cuts.
   std::vector<double> cuts = {};
 };
 
@@ -67,7 +69,8 @@ struct Coding {
   std::vector<double> cuts = {};
 };
 
-/// Takes a table's rows a chunk at a time, with the columns in the order of the selection.
+/// Takes a table's rows a chunk at a time, with the columns in the order of the selection. A
+/// column is a measurement in every chunk or in none.
 using ChunkSink = std::function<void(const Rows& chunk)>;
 
 /// A table in a file or in memory. A call passes every row to the sink, in order and on the calling
@@ -87,16 +90,18 @@ struct Dataset {
   std::vector<std::string> names;
   std::vector<std::vector<std::string>> states;
   Rows rows;
+  /// For each column its coding's cuts. It may be empty if none has any.
+  std::vector<std::vector<double>> cuts = {};
 };
 
 /// Every row, in order.
 Dataset read_rows(const DataSource& source, const Selection& selection,
                   const Progress& progress = {});
-/// The distinct rows, with weights.
+/// The distinct rows, with weights. Measurements cannot be counted, so with any it is `read_rows`.
 Dataset read_counts(const DataSource& source, const Selection& selection,
                     const Progress& progress = {});
 
-/// A source over rows in memory. A column named as the weight must have numbers as its states;
+/// A source over rows in memory. A column named as the weight must hold numbers;
 /// otherwise the rows' own weights count.
 DataSource source_of(Dataset dataset);
 
