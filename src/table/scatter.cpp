@@ -163,10 +163,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hyperdo {
 
-HWY_EXPORT(scatter_by_blocks);
-
 double scatter_of(const ScatterRows& rows, double* means, double* scatter) {
-  return HWY_DYNAMIC_DISPATCH(scatter_by_blocks)(rows, means, scatter);
+  return HYPERDO_DISPATCH(scatter_by_blocks)(rows, means, scatter);
 }
 
 }  // namespace hyperdo
