@@ -43,6 +43,7 @@ class Settings(NamedTuple):
     seed: int = 0
     max_iterations: int = 2000
     tolerance: float = 1e-7
+    family: str = "categorical"
 
 
 def _unused_name(names: Iterable[object]) -> str:

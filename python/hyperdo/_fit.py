@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import _core
 from ._cluster import Settings, reduced, resampler
-from ._data import Data, to_source
+from ._data import Bins, Data, is_dask_frame, to_source
 from ._errors import ConvergenceWarning, InputError
 from ._fit_summary import parsed
 from ._labels import Label, Labels
@@ -23,6 +23,8 @@ def fit(
     structure: StructureLike | Pattern,
     data: Data,
     *,
+    family: Literal["categorical", "gaussian"] = "categorical",
+    bins: Bins = None,
     prior: float = 1,
     max_order: int | None = None,
     weight: Label = None,
@@ -40,10 +42,15 @@ def fit(
 ) -> Model:
     """Fits the structure's potentials to a table in a file or a frame; see `Model.fit_summary`.
 
-    `prior` is the weight of a weak prior, in rows; 0 is maximum likelihood. `max_order` is the
-    most variables in one interaction. `weight` names a column of counts, and `intervened` one that
-    names each row's intervened variables. `bootstrap` resamples are fitted too, so that queries can
-    have intervals; an `executor` shares them out. A Dask frame is reduced to counts where it is.
+    With `family="gaussian"`, columns of numbers without declared states are measurements, and are
+    fitted by maximum likelihood. `bins` makes categories of such columns: a count for all, or by
+    column a count or a list of cuts.
+
+    `prior` is the weight of a weak prior on categories, in rows; 0 is maximum likelihood.
+    `max_order` is the most variables in one interaction. `weight` names a column of counts, and
+    `intervened` one that names each row's intervened variables. `bootstrap` resamples are fitted
+    too, so that queries can have intervals. In the categorical family, an `executor` shares them
+    out, and a Dask frame is reduced to counts where it is.
 
     For a pattern, such as `learn` finds, the model refuses interventions that depend on the
     undecided edges.
@@ -63,11 +70,18 @@ def fit(
         seed,
         max_iterations,
         tolerance,
+        family,
     )
     _core.FitOptions(*settings)  # Refuses a bad option before a cluster does any work.
+    if family == "gaussian" and is_dask_frame(data):
+        raise InputError(
+            "measurements cannot be reduced to counts on a cluster; pass the frame's .compute()"
+        )
     resample = None if executor is None else resampler(executor, structure, settings)
     with reduced(data, structure, weight, intervened) as (table, weights):
-        source = to_source(table, separator=separator, encoding=encoding, missing=missing)
+        source = to_source(
+            table, separator=separator, encoding=encoding, missing=missing, bins=bins
+        )
         options = _core.FitOptions(*settings._replace(weight=weights))
         native, converged = _core.fit(structure, source, options, 0, resample)
     if not converged:

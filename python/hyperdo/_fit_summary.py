@@ -34,7 +34,7 @@ class FitSummary:
     log_likelihood: float | None
     free_parameters: int
     deviance: float | None
-    """Against the saturated joint table."""
+    """Against the saturated joint table, with a mean in each cell and any covariance."""
     df: int | None
     aic: float | None
     bic: float | None
@@ -70,6 +70,21 @@ class FitSummary:
         frame = pd.DataFrame(terms, columns=["term", "states", "estimate", "standard_error"])
         frame.insert(1, "order", [len(term["states"]) for term in terms])
         return frame.astype({"estimate": float, "standard_error": float}).set_index("term")
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A row for each number of the Gaussian components, with its estimate and standard_error.
+
+        "x -> y" is the change in y's mean for one unit of x, and "t=a -> y" for that state against
+        the first, with y's other parents and its neighbours held fixed. "y -- z" is a partial
+        correlation. An estimate is NaN where the data determine none.
+        """
+        import pandas as pd
+
+        numbers = {"estimate": float, "standard_error": float}
+        columns = ["term", "kind", "variable", "other", "states", *numbers]
+        frame = pd.DataFrame(self.to_dict()["coefficients"], columns=columns)
+        return frame.astype(numbers).set_index("term")
 
     @property
     def links(self) -> pd.DataFrame:

@@ -27,7 +27,8 @@ namespace {
 constexpr std::string_view kFitExamples = R"(
   hyperdo fit 'size -> treatment -> success <- size' examples/kidney_stones.csv --weight count
   hyperdo fit examples/kidney_stones.json examples/kidney_stones.csv --weight count --bootstrap 1000 -o kidney_fit.json
-  hyperdo fit examples/kidney_stones.json examples/kidney_stones.csv --weight count --against 'success <- size -> treatment')";
+  hyperdo fit examples/kidney_stones.json examples/kidney_stones.csv --weight count --against 'success <- size -> treatment'
+  hyperdo fit 'therapy -> sleep; age -> mood; sleep -- mood' examples/sleep_trial.csv --family gaussian)";
 
 constexpr std::size_t kMostFitRows = 20;
 
@@ -46,8 +47,10 @@ struct FitArguments {
   }
 
   FitOptions resolve(const DataArguments& data) const {
-    FitOptions options{
-        .weight = data.weight, .intervened = data.intervened, .progress = terminal_progress()};
+    FitOptions options{.family = data.family(),
+                       .weight = data.weight,
+                       .intervened = data.intervened,
+                       .progress = terminal_progress()};
     if (prior) options.prior = parse_number("--prior", *prior);
     if (max_order) options.max_order = parse_count("--max-order", *max_order);
     if (estimator) options.estimator = estimator_named(*estimator);
@@ -87,6 +90,7 @@ void fit(Arguments& arguments) {
   arguments.add("-o,--output MODEL", &output, "Write the model; only .json keeps the fit's record");
   arguments.add("--against STRUCTURE", &against, "Test against a nested structure or fitted model");
   data.add_to(arguments);
+  data.add_family_to(arguments);
   typed.add_to(arguments);
   arguments.add("--threads N", &threads, "Use at most N threads (default: every core)");
   arguments.add("--all", &all, "Print long lists whole");

@@ -19,30 +19,32 @@ class RecordReader {
     require(fit.kind == Json::Kind::kObject, fit, "an object");
     const auto [rows, incomplete, missing, interventional, fractional, hidden, prior, seed,
                 parameters, log_likelihood, deviance, df, converged, iterations, totals, components,
-                interactions, resamples, regimes, set_since, undecided] =
-        json_members<21>(source_, fit,
-                         {"rows",
-                          "incomplete_rows",
-                          "missing_cells",
-                          "interventional_rows",
-                          "fractional_weights",
-                          "hidden",
-                          "prior",
-                          "seed",
-                          "free_parameters",
-                          "log_likelihood",
-                          "deviance",
-                          "df",
-                          "converged",
-                          "em_iterations",
-                          "state_totals",
-                          "components",
-                          "interactions",
-                          "resamples",
-                          "regimes",
-                          "set_since",
-                          "undecided"},
-                         20);
+                interactions, resamples, regimes, set_since, undecided, measurements,
+                coefficients] = json_members<23>(source_, fit,
+                                                 {"rows",
+                                                  "incomplete_rows",
+                                                  "missing_cells",
+                                                  "interventional_rows",
+                                                  "fractional_weights",
+                                                  "hidden",
+                                                  "prior",
+                                                  "seed",
+                                                  "free_parameters",
+                                                  "log_likelihood",
+                                                  "deviance",
+                                                  "df",
+                                                  "converged",
+                                                  "em_iterations",
+                                                  "state_totals",
+                                                  "components",
+                                                  "interactions",
+                                                  "resamples",
+                                                  "regimes",
+                                                  "set_since",
+                                                  "undecided",
+                                                  "measurements",
+                                                  "coefficients"},
+                                                 20);
     FitRecord record{.rows = amount(*rows),
                      .incomplete_rows = amount(*incomplete),
                      .missing_cells = amount(*missing),
@@ -76,6 +78,7 @@ class RecordReader {
       item.key = resamples->key;
       record.resamples.push_back(tables(item));
     }
+    read_measured_part(fit, measurements, coefficients, record);
     if (undecided == nullptr) return record;
     for (Json& item : json_items(source_, *undecided, Json::Kind::kList)) {
       item.key = undecided->key;
@@ -137,6 +140,14 @@ class RecordReader {
     return std::move(list.numbers);
   }
 
+  double number_or_nan(const Json& value) const {
+    return number_or_null(value).value_or(std::numeric_limits<double>::quiet_NaN());
+  }
+
+  VertexId variable(const Json& name) const {
+    return json_variable(source_, name.place, name.string, model_.graph().names());
+  }
+
   std::vector<double> numbers_or_nulls(const Json& list) const {
     constexpr std::string_view kWhat = "a list of numbers and nulls";
     require(list.kind == Json::Kind::kList, list, kWhat);
@@ -175,19 +186,62 @@ class RecordReader {
     return totals;
   }
 
-  InterventionalRows regime(Json& object) const {
-    const auto [settings, rows] = json_members<2>(source_, object, {"do", "rows"});
-    require(settings->kind == Json::Kind::kObject, *settings, "an object");
-    InterventionalRows found{{}, amount(*rows)};
-    for (const Json& member : settings->items) {
+  std::vector<Setting> settings(const Json& object) const {
+    require(object.kind == Json::Kind::kObject, object, "an object");
+    std::vector<Setting> found;
+    for (const Json& member : object.items) {
       const VertexId v = json_variable(source_, member.place, member.key, model_.graph().names());
+      if (model_.is_measurement(v)) {
+        found.push_back({v, {}, number_or_nan(member)});
+        continue;
+      }
       const auto states = model_.states(v);
       const auto state = std::ranges::find(states, member.string);
       require(state != states.end(), member, "one of that variable's states");
-      found.settings.push_back({v, StateId(state - states.begin())});
+      found.push_back({v, StateId(state - states.begin())});
     }
-    std::ranges::sort(found.settings, {}, &Setting::variable);
+    std::ranges::sort(found, {}, &Setting::variable);
     return found;
+  }
+
+  InterventionalRows regime(Json& object) const {
+    const auto [set, rows] = json_members<2>(source_, object, {"do", "rows"});
+    return {settings(*set), amount(*rows)};
+  }
+
+  void read_measured_part(const Json& fit, Json* measurements, Json* coefficients,
+                          FitRecord& record) const {
+    if (!model_.has_measurements()) return;
+    require(measurements != nullptr && coefficients != nullptr, fit,
+            R"(an object with "measurements" and "coefficients")");
+    for (Json& item : json_items(source_, *measurements, Json::Kind::kObject)) {
+      const auto [count, mean, deviation] =
+          json_members<3>(source_, item, {"count", "mean", "standard_deviation"});
+      require(mean->kind == Json::Kind::kNumber, *mean, "a number");
+      record.measurements.push_back({amount(*count), mean->numbers[0], amount(*deviation)});
+    }
+    for (Json& item : json_items(source_, *coefficients, Json::Kind::kObject)) {
+      record.coefficients.push_back(coefficient(item));
+    }
+  }
+
+  Coefficient coefficient(Json& object) const {
+    const auto [kind, member, estimate, error, other, states] = json_members<6>(
+        source_, object, {"kind", "variable", "estimate", "standard_error", "other", "states"}, 4);
+    Coefficient found{static_cast<Coefficient::Kind>(choice(*kind, kCoefficientNames)),
+                      variable(*member)};
+    if (states != nullptr) found.of = settings(*states);
+    if (other != nullptr) found.of.push_back({variable(*other), {}});
+    found.estimate = number_or_nan(*estimate);
+    found.standard_error =
+        amount_or_null(*error).value_or(std::numeric_limits<double>::quiet_NaN());
+    return found;
+  }
+
+  std::size_t choice(const Json& value, std::span<const std::string_view> names) const {
+    const auto name = std::ranges::find(names, value.string);
+    require(name != names.end(), value, fmt::format("one of {}", fmt::join(names, ", ")));
+    return name - names.begin();
   }
 
   std::vector<std::uint64_t> positions(Json& list, double count) const {
@@ -203,8 +257,7 @@ class RecordReader {
   Coverage coverage(Json& object) const {
     const auto [member, given, seen] =
         json_members<3>(source_, object, {"variable", "given", "seen"});
-    Coverage found{json_variable(source_, member->place, member->string, model_.graph().names()),
-                   variables(*given)};
+    Coverage found{variable(*member), variables(*given)};
     found.seen = positions(*seen, setting_count(found.given, 0));
     return found;
   }
@@ -217,12 +270,9 @@ class RecordReader {
                          {"variables", "parents", "method", "converged", "on_boundary",
                           "unseen_count", "unseen", "coverage", "links", "link_errors"},
                          8);
-    const auto* name = std::ranges::find(kFitMethodNames, method->string);
-    require(name != kFitMethodNames.end(), *method,
-            fmt::format("one of {}", fmt::join(kFitMethodNames, ", ")));
     ComponentFit fit{variables(*members),
                      variables(*parents),
-                     static_cast<FitMethod>(name - kFitMethodNames.begin()),
+                     static_cast<FitMethod>(choice(*method, kFitMethodNames)),
                      flag(*converged),
                      flag(*on_boundary),
                      amount(*unseen_count)};
@@ -240,9 +290,9 @@ class RecordReader {
     require(!is_current || same_set(fit.parents, graph.parents(id)), *parents,
             "the component's parents");
 
-    const double settings = setting_count(fit.parents, 0);
-    const bool is_itemised = lists_unseen(fit.method, settings);
-    fit.unseen = positions(*unseen, is_itemised ? settings : 0);
+    const double count = setting_count(fit.parents, 0);
+    const bool is_itemised = lists_unseen(fit.method, count);
+    fit.unseen = positions(*unseen, is_itemised ? count : 0);
     require(!is_itemised || static_cast<double>(fit.unseen.size()) == fit.unseen_count,
             *unseen_count, R"(the length of "unseen")");
     for (Json& item : json_items(source_, *covered, Json::Kind::kObject)) {
@@ -277,7 +327,9 @@ class RecordReader {
       Json& list = lists[edge];
       list.key = resample.key;
       source_.add_table(list.place, static_cast<double>(list.numbers.size()));
-      require(found.emplace_back(amounts(list)).size() == model_.numbers(edge).size(), list, kWhat);
+      require(list.items.empty(), list, kWhat);
+      found.push_back(model_.is_gaussian(edge) ? std::move(list.numbers) : amounts(list));
+      require(found.back().size() == model_.numbers(edge).size(), list, kWhat);
     }
     return found;
   }

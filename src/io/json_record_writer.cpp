@@ -23,6 +23,40 @@ void append_lines(std::string& text, std::string_view key, const std::vector<Ite
   text += items.empty() ? "]" : "\n    ]";
 }
 
+void append_settings(std::string& text, const Model& model, std::span<const Setting> settings) {
+  text += '{';
+  for (const auto& [v, state, value] : settings) {
+    text += (v == settings[0].variable ? "" : ", ") + json_string(model.name(v)) + ": ";
+    if (model.is_measurement(v)) {
+      append_number(text, value);
+    } else {
+      text += json_string(model.states(v)[state]);
+    }
+  }
+  text += '}';
+}
+
+void append_measured_part(std::string& text, const Model& model) {
+  const FitRecord& record = *model.fit_record();
+  append_lines(text, "measurements", record.measurements, [&](const MeasuredCells& cells) {
+    text += fmt::format(R"({{"count": {}, "mean": {}, "standard_deviation": {}}})", cells.count,
+                        cells.mean, cells.standard_deviation);
+  });
+  append_lines(text, "coefficients", record.coefficients, [&](const Coefficient& one) {
+    text += fmt::format(R"({{"kind": "{}", "variable": {}, )", name_of(one.kind),
+                        json_string(model.name(one.member)));
+    if (one.of.size() == 1 && model.is_measurement(one.of[0].variable)) {
+      text += fmt::format(R"("other": {}, )", json_string(model.name(one.of[0].variable)));
+    } else if (!one.of.empty()) {
+      append_settings(text += "\"states\": ", model, one.of);
+      text += ", ";
+    }
+    append_number(text += "\"estimate\": ", one.estimate);
+    append_number(text += ", \"standard_error\": ", one.standard_error);
+    text += '}';
+  });
+}
+
 }  // namespace
 
 void append_record(std::string& text, const Model& model) {
@@ -60,12 +94,8 @@ void append_record(std::string& text, const Model& model) {
     });
   }
   append_lines(text, "regimes", record.regimes, [&](const InterventionalRows& regime) {
-    std::vector<std::string> members;
-    members.reserve(regime.settings.size());
-    for (const auto& [v, state, value] : regime.settings) {
-      members.push_back(json_string(names[v]) + ": " + json_string(model.states(v)[state]));
-    }
-    text += fmt::format(R"({{"do": {{{}}}, "rows": {}}})", fmt::join(members, ", "), regime.rows);
+    append_settings(text += "{\"do\": ", model, regime.settings);
+    text += fmt::format(R"(, "rows": {}}})", regime.rows);
   });
   append_lines(text, "components", record.components, [&](const ComponentFit& fit) {
     text += "{\"variables\": ";
@@ -96,6 +126,7 @@ void append_record(std::string& text, const Model& model) {
     append_numbers(text, term.standard_errors);
     text += '}';
   });
+  if (model.has_measurements()) append_measured_part(text, model);
   append_lines(text, "resamples", record.resamples, [&](const Tables& tables) {
     append_list(text, tables, [&](const auto& table) { append_numbers(text, table); });
   });

@@ -15,44 +15,13 @@
 #include "infer/readout.hpp"
 #include "infer/request.hpp"
 #include "learn/noisy_likelihood.hpp"
+#include "learn/regimes.hpp"
 #include "learn/tally.hpp"
 
 namespace hyperdo {
 namespace {
 
 constexpr double kMostCompletions = 1e6;
-
-/// Rows under one intervention, with the variables' columns only.
-struct Arm {
-  std::size_t regime;
-  std::vector<Setting> intervention;
-  Rows rows;
-};
-
-std::vector<Arm> arms_of(const Design& design, const Rows& rows) {
-  const std::size_t width = design.uniform.variable_count();
-  std::vector<Arm> arms;
-  std::map<std::vector<std::size_t>, std::size_t> positions;
-  for (std::size_t row = 0; row < rows.size; ++row) {
-    std::vector<std::size_t> key{design.regime_of(rows, row)};
-    std::vector<Setting> intervention;
-    for (const VertexId v : design.regimes[key[0]]) {
-      if (key.emplace_back(rows.columns[v][row]) == kMissingCode) {
-        throw InputError(fmt::format(
-            "a row is intervened on '{}' but has no value for it; give the value that was set",
-            design.uniform.name(v)));
-      }
-      intervention.push_back({v, StateId(key.back())});
-    }
-    const auto [position, is_new] = positions.try_emplace(key, arms.size());
-    if (is_new) arms.push_back({key[0], intervention, {0, std::vector<std::vector<Code>>(width)}});
-    Rows& own = arms[position->second].rows;
-    for (std::size_t v = 0; v < width; ++v) own.columns[v].push_back(rows.columns[v][row]);
-    own.weights.push_back(rows.weights[row]);
-    ++own.size;
-  }
-  return arms;
-}
 
 /// Appends each setting of `varied`, row-major, to `rows`; the other cells are those of `cells`.
 void append_settings(Rows& rows, std::vector<Code> cells, std::span<const std::size_t> varied) {
@@ -70,7 +39,7 @@ void append_settings(Rows& rows, std::vector<Code> cells, std::span<const std::s
 /// One arm's expected margins, by one pass of the engine over its rows.
 class ArmMargins {
  public:
-  ArmMargins(const Design& design, const Arm& arm, const Progress& progress)
+  ArmMargins(const Design& design, const RowsUnder& arm, const Progress& progress)
       : design_(design),
         regime_(arm.regime),
         parents_(design.components.size()),
@@ -140,7 +109,7 @@ class ArmMargins {
     std::optional<std::size_t> probe;
   };
 
-  ParentRows parent_rows(const FittedComponent& component, const Arm& arm,
+  ParentRows parent_rows(const FittedComponent& component, const RowsUnder& arm,
                          std::vector<Potential>& potentials) const {
     Rows rows{arm.rows.size, {}, component.sizes, arm.rows.weights};
     std::optional<VertexId> responding;
@@ -216,14 +185,14 @@ class ArmMargins {
 /// normaliser of a component whose parents are observed, and is what a pseudo-likelihood reads.
 class Completions {
  public:
-  Completions(const Design& design, std::vector<Arm> arms, const Progress& progress)
+  Completions(const Design& design, std::vector<RowsUnder> arms, const Progress& progress)
       : design_(design), arms_(std::move(arms)), options_{.progress = progress} {
     const Model& model = design.uniform;
     for (VertexId v; v < model.variable_count(); ++v)
       rows_.state_counts.push_back(model.state_count(v));
     if (design.regimes.size() > 1) rows_.state_counts.push_back(design.regimes.size());
     rows_.columns.resize(rows_.state_counts.size());
-    for (const Arm& arm : arms_) {
+    for (const RowsUnder& arm : arms_) {
       for (std::size_t row = 0; row < arm.rows.size; ++row) complete(arm, row);
     }
   }
@@ -256,7 +225,7 @@ class Completions {
     double weight;
   };
 
-  void complete(const Arm& arm, std::size_t row) {
+  void complete(const RowsUnder& arm, std::size_t row) {
     std::vector<Code> cells;
     std::vector<VertexId> missing;
     Conditions seen{arm.intervention};
@@ -286,7 +255,7 @@ class Completions {
   }
 
   const Design& design_;
-  std::vector<Arm> arms_;
+  std::vector<RowsUnder> arms_;
   QueryOptions options_;
   Rows rows_;
   std::vector<Gap> gaps_;
@@ -294,8 +263,32 @@ class Completions {
 
 }  // namespace
 
+std::vector<RowsUnder> rows_by_setting(const Design& design, const Rows& rows) {
+  const std::size_t width = design.uniform.variable_count();
+  std::vector<RowsUnder> arms;
+  std::map<std::vector<std::size_t>, std::size_t> positions;
+  for (std::size_t row = 0; row < rows.size; ++row) {
+    std::vector<std::size_t> key{design.regime_of(rows, row)};
+    std::vector<Setting> intervention;
+    for (const VertexId v : design.regimes[key[0]]) {
+      if (key.emplace_back(rows.columns[v][row]) == kMissingCode) {
+        throw set_without_value(design.uniform.name(v));
+      }
+      intervention.push_back({v, StateId(key.back())});
+    }
+    const auto [position, is_new] = positions.try_emplace(key, arms.size());
+    if (is_new) arms.push_back({key[0], intervention, {0, std::vector<std::vector<Code>>(width)}});
+    Rows& own = arms[position->second].rows;
+    for (std::size_t v = 0; v < width; ++v) own.columns[v].push_back(rows.columns[v][row]);
+    own.weights.push_back(rows.weights[row]);
+    ++own.size;
+    arms[position->second].sources.push_back(row);
+  }
+  return arms;
+}
+
 EStep expectation_of(const Design& design, const Rows& incomplete, const Progress& progress) {
-  std::vector<Arm> arms = arms_of(design, incomplete);
+  std::vector<RowsUnder> arms = rows_by_setting(design, incomplete);
   if (std::ranges::count(design.components, FitMethod::kPseudoLikelihood,
                          &FittedComponent::method) > 0) {
     Completions completions(design, std::move(arms), progress);
@@ -304,7 +297,7 @@ EStep expectation_of(const Design& design, const Rows& incomplete, const Progres
   }
   std::vector<ArmMargins> margins;
   double cycles = 0;
-  for (const Arm& arm : arms) cycles += margins.emplace_back(design, arm, progress).cycles();
+  for (const RowsUnder& arm : arms) cycles += margins.emplace_back(design, arm, progress).cycles();
   const auto add_to = [margins = std::move(margins)](const Tables& tables,
                                                      std::span<Statistics> statistics) {
     double log_likelihood = 0;

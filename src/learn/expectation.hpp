@@ -8,6 +8,18 @@
 
 namespace hyperdo {
 
+/// Rows under one intervention, with the variables' columns only.
+struct RowsUnder {
+  std::size_t regime;
+  std::vector<Setting> intervention;
+  Rows rows;
+  /// Where they were among all rows.
+  std::vector<std::size_t> sources = {};
+};
+
+/// `rows` have weights. Throws InputError if an intervened variable's cell is missing.
+std::vector<RowsUnder> rows_by_setting(const Design& design, const Rows& rows);
+
 /// The E-step of EM: what incomplete rows are expected to add to each component's statistics, given
 /// the model's tables. Cells are taken to be missing at random.
 struct EStep {

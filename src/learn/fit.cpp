@@ -12,6 +12,8 @@
 #include "hyperdo/core/error.hpp"
 #include "learn/coverage.hpp"
 #include "learn/diagnostics.hpp"
+#include "learn/fit_tables.hpp"
+#include "learn/gaussian_fit.hpp"
 #include "learn/interactions.hpp"
 #include "learn/resampling.hpp"
 #include "learn/unseen_terms.hpp"
@@ -98,11 +100,11 @@ FitOptions reporting_on_this_thread(FitOptions options) {
   return options;
 }
 
-Model fit_all(const Structure& structure, const DataSource& data, const FitOptions& options) {
-  check_fit_arguments(structure, options);
+}  // namespace
+
+Model fit_tables(const Structure& structure, const Hypergraph& graph, const FitData& read,
+                 const FitOptions& options, const FitPartner& partner) {
   const std::vector<VertexId>& hidden = structure.statements().hidden;
-  const Hypergraph graph = hypergraph_to_fit(structure, options.max_order, options.progress);
-  const FitData read = read_fit_data(structure, graph, data, options);
   Design design(graph, read.variables, read.regimes, uniform_links(structure, read.variables));
   choose_methods(design, read.tally, options.estimator, options.progress);
   const auto pseudo =
@@ -115,9 +117,12 @@ Model fit_all(const Structure& structure, const DataSource& data, const FitOptio
   }
 
   const Fitter fitter(design, read.tally, options, options.progress);
-  const Solution solution =
-      hidden.empty() ? fitter.solve(options.prior, uniform_start(design), options.progress)
-                     : best_of_restarts(fitter, hidden, options);
+  const auto solve = [&](double prior, std::vector<Estimate> start) {
+    return partner.solve ? partner.solve(design, prior, std::move(start))
+                         : fitter.solve(prior, std::move(start), options.progress);
+  };
+  const Solution solution = hidden.empty() ? solve(options.prior, uniform_start(design))
+                                           : best_of_restarts(fitter, hidden, options);
   FitRecord record = describe_data(design, read, hidden);
   record.prior = options.prior;
   record.seed = options.seed;
@@ -133,17 +138,20 @@ Model fit_all(const Structure& structure, const DataSource& data, const FitOptio
   const std::vector<Coverage> of_cells = add_coverage(design, read.tally, record);
   std::optional<Solution> likeliest;
   if (pseudo == design.components.end()) {
-    likeliest =
-        options.prior == 0 ? solution : fitter.solve(0, solution.estimates, options.progress);
+    likeliest = options.prior == 0 ? solution : solve(0, solution.estimates);
     record.converged = record.converged && likeliest->converged();
     record.log_likelihood = fitter.log_likelihood(likeliest->estimates);
     add_deviance(design, read, record);
   }
-  Uncertainty uncertainty = uncertainty_of(fitter, solution, likeliest, record, options.progress);
+  const auto known = partner.variances ? std::optional(partner.variances(design)) : std::nullopt;
+  Uncertainty uncertainty =
+      uncertainty_of(fitter, solution, likeliest, known, record, options.progress);
   record.interactions = std::move(uncertainty.interactions);
-  add_links(fitter, solution, likeliest, record, options.progress);
+  add_links(fitter, solution, likeliest, known, record, options.progress);
   if (options.bootstrap > 0) {
-    record.resamples = fit_resamples(design, read, solution, uncertainty.whitenings, options);
+    record.resamples = partner.resample
+                           ? partner.resample(design, solution, uncertainty.whitenings)
+                           : fit_resamples(design, read, solution, uncertainty.whitenings, options);
     add_bootstrap_errors(design, record);
   }
   blank_unseen_terms(design.uniform, of_cells, record);
@@ -152,10 +160,12 @@ Model fit_all(const Structure& structure, const DataSource& data, const FitOptio
       .with_record(std::move(record));
 }
 
-}  // namespace
-
 Model fit(const Structure& structure, const DataSource& data, const FitOptions& options) {
-  return fit_all(structure, data, reporting_on_this_thread(options));
+  check_fit_arguments(structure, options);
+  const FitOptions own = reporting_on_this_thread(options);
+  if (own.family == Family::kGaussian) return fit_with_measurements(structure, data, own);
+  const Hypergraph graph = hypergraph_to_fit(structure, own.max_order, own.progress);
+  return fit_tables(structure, graph, read_fit_data(structure, graph, data, own), own);
 }
 
 }  // namespace hyperdo

@@ -6,7 +6,6 @@
 #include <limits>
 #include <utility>
 
-#include "learn/curvature.hpp"
 #include "learn/noisy_errors.hpp"
 #include "learn/noisy_likelihood.hpp"
 
@@ -17,10 +16,6 @@ constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 constexpr double kUndetermined = std::numeric_limits<double>::infinity();
 constexpr double kMostCurvatureCycles = 1e10;
 constexpr double kMostCurvatureParameters = 1000;
-
-bool is_affordable(double parameters, double cycles) {
-  return parameters <= kMostCurvatureParameters && 2 * parameters * cycles <= kMostCurvatureCycles;
-}
 
 /// A hidden variable's states are arbitrary, and so are the terms that are measured against them.
 bool has_hidden(const FittedComponent& component, std::span<const VertexId> hidden) {
@@ -81,44 +76,16 @@ void component_score(const FittedComponent& component, Statistics statistics, do
 /// The score of the observed data is the expected score of the complete data.
 Tables variances_by_em(const Fitter& fitter, const Solution& solution, double prior,
                        const FitRecord& record, const Progress& progress, double slope = 0) {
-  const std::vector<FittedComponent>& components = fitter.design().components;
-  const std::vector<Statistics> expected = fitter.statistics(solution.estimates);
-  Tables variances(components.size());
-  double cycles = *fitter.expectation_cycles();
-  for (std::size_t i = 0; i < components.size(); ++i) {
-    if (components[i].method == FitMethod::kPseudoLikelihood) return variances;
-    cycles += objective_of(components[i], expected[i], progress).cycles;
+  const std::optional<double> cycles = TableScore::cycles(fitter, solution, progress);
+  if (!cycles || !is_curvature_affordable(record.free_parameters, *cycles)) {
+    return Tables(solution.estimates.size());
   }
-  if (!is_affordable(record.free_parameters, cycles)) return variances;
-
-  std::vector<double> all;
-  std::vector<std::size_t> firsts;
-  for (std::size_t i = 0; i < components.size(); ++i) {
-    firsts.push_back(all.size());
-    std::ranges::copy(parameters_of(components[i], solution.estimates[i]), std::back_inserter(all));
-  }
-  const auto part = [&](auto values, std::size_t i) {
-    return values.subspan(firsts[i], static_cast<std::size_t>(components[i].parameter_count));
-  };
+  const TableScore tables(fitter.design(), solution);
   const auto score = [&](std::span<const double> parameters, std::span<double> gradient) {
-    std::vector<Estimate> estimates;
-    for (std::size_t i = 0; i < components.size(); ++i) {
-      const auto own = part(parameters, i);
-      estimates.push_back(estimate_at(components[i], {own.begin(), own.end()}));
-    }
-    std::vector<Statistics> statistics = fitter.statistics(estimates);
-    for (std::size_t i = 0; i < components.size(); ++i) {
-      component_score(components[i], std::move(statistics[i]), prior, part(parameters, i),
-                      part(gradient, i));
-    }
+    tables.score(fitter.statistics(tables.estimates_at(parameters)), prior, parameters, gradient);
   };
-  const Curvature curvature = curvature_at(score, all, record.rows, {}, progress, slope);
-  for (std::size_t i = 0; i < components.size(); ++i) {
-    variances[i] = components[i].noisy ? link_variances(curvature, *components[i].noisy,
-                                                        solution.estimates[i].tables[0], firsts[i])
-                                       : variances_from(curvature, *components[i].terms, firsts[i]);
-  }
-  return variances;
+  return tables.variances(
+      curvature_at(score, tables.parameters(), record.rows, {}, progress, slope));
 }
 
 /// With missing cells, equally likely parameters lie on a curve, which looks flat only from the
@@ -165,7 +132,7 @@ std::vector<double> variances_alone(const FittedComponent& component, const Stat
   }
   if (statistics.total() == 0) return std::vector(terms.size(), kUndetermined);
   const Objective objective = objective_of(component, statistics, progress);
-  if (!is_affordable(component.parameter_count, objective.cycles)) return {};
+  if (!is_curvature_affordable(component.parameter_count, objective.cycles)) return {};
   const auto score = [&](std::span<const double> parameters, std::span<double> gradient) {
     log_posterior(component, objective, prior, parameters, gradient);
   };
@@ -188,7 +155,7 @@ std::vector<double> link_variances_alone(const FittedComponent& component,
                                          const Statistics& statistics, const Estimate& estimate,
                                          const Progress& progress) {
   const Objective objective = noisy_objective(component, statistics);
-  if (!is_affordable(component.parameter_count, objective.cycles)) return {};
+  if (!is_curvature_affordable(component.parameter_count, objective.cycles)) return {};
   const Estimate likeliest = maximise(component, statistics, 0, estimate, {}, progress);
   const auto score = [&](std::span<const double> parameters, std::span<double> gradient) {
     noisy_score(*component.noisy, objective, 0, parameters, gradient);
@@ -199,9 +166,67 @@ std::vector<double> link_variances_alone(const FittedComponent& component,
 
 }  // namespace
 
+bool is_curvature_affordable(double parameters, double cycles) {
+  return parameters <= kMostCurvatureParameters && 2 * parameters * cycles <= kMostCurvatureCycles;
+}
+
+std::optional<double> TableScore::cycles(const Fitter& fitter, const Solution& solution,
+                                         const Progress& progress) {
+  const std::vector<FittedComponent>& components = fitter.design().components;
+  const std::vector<Statistics> expected = fitter.statistics(solution.estimates);
+  double total = fitter.expectation_cycles().value_or(0);
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    if (components[i].method == FitMethod::kPseudoLikelihood ||
+        components[i].parameter_count > kMostCurvatureParameters) {
+      return std::nullopt;
+    }
+    total += objective_of(components[i], expected[i], progress).cycles;
+  }
+  return total;
+}
+
+TableScore::TableScore(const Design& design, const Solution& solution)
+    : components_(design.components), solution_(solution), firsts_(1) {
+  for (std::size_t i = 0; i < components_.size(); ++i) {
+    std::ranges::copy(parameters_of(components_[i], solution.estimates[i]),
+                      std::back_inserter(parameters_));
+    firsts_.push_back(parameters_.size());
+  }
+}
+
+std::vector<Estimate> TableScore::estimates_at(std::span<const double> parameters) const {
+  std::vector<Estimate> estimates;
+  estimates.reserve(components_.size());
+  for (std::size_t i = 0; i < components_.size(); ++i) {
+    estimates.push_back(estimate_at(
+        components_[i], {parameters.begin() + firsts_[i], parameters.begin() + firsts_[i + 1]}));
+  }
+  return estimates;
+}
+
+void TableScore::score(std::vector<Statistics> statistics, double prior,
+                       std::span<const double> parameters, std::span<double> gradient) const {
+  for (std::size_t i = 0; i < components_.size(); ++i) {
+    const std::size_t count = firsts_[i + 1] - firsts_[i];
+    component_score(components_[i], std::move(statistics[i]), prior,
+                    parameters.subspan(firsts_[i], count), gradient.subspan(firsts_[i], count));
+  }
+}
+
+Tables TableScore::variances(const Curvature& curvature) const {
+  Tables all(components_.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const FittedComponent& component = components_[i];
+    all[i] = component.noisy ? link_variances(curvature, *component.noisy,
+                                              solution_.estimates[i].tables[0], firsts_[i])
+                             : variances_from(curvature, *component.terms, firsts_[i]);
+  }
+  return all;
+}
+
 void add_links(const Fitter& fitter, const Solution& solution,
-               const std::optional<Solution>& likeliest, FitRecord& record,
-               const Progress& progress) {
+               const std::optional<Solution>& likeliest, const std::optional<Tables>& known,
+               FitRecord& record, const Progress& progress) {
   const std::vector<FittedComponent>& components = fitter.design().components;
   const auto has_links = [&](const FittedComponent& component) {
     return component.noisy && !has_hidden(component, record.hidden);
@@ -209,7 +234,9 @@ void add_links(const Fitter& fitter, const Solution& solution,
   if (std::ranges::none_of(components, has_links)) return;
   Tables variances(components.size());
   std::vector<Statistics> complete;
-  if (!fitter.expectation_cycles()) {
+  if (known) {
+    variances = *known;
+  } else if (!fitter.expectation_cycles()) {
     complete = fitter.statistics(solution.estimates);
   } else if (likeliest) {
     variances = variances_by_em(fitter, *likeliest, 0, record, progress);
@@ -225,12 +252,15 @@ void add_links(const Fitter& fitter, const Solution& solution,
 }
 
 Uncertainty uncertainty_of(const Fitter& fitter, const Solution& solution,
-                           const std::optional<Solution>& likeliest, const FitRecord& record,
+                           const std::optional<Solution>& likeliest,
+                           const std::optional<Tables>& known, const FitRecord& record,
                            const Progress& progress) {
   const std::vector<FittedComponent>& components = fitter.design().components;
   Uncertainty result{{}, std::vector<Whitening>(components.size())};
   Tables variances;
-  if (fitter.expectation_cycles()) {
+  if (known) {
+    variances = *known;
+  } else if (fitter.expectation_cycles()) {
     variances = variances_by_em(fitter, solution, record.prior, record, progress);
     if (likeliest) mark_open_terms(fitter, *likeliest, record, variances, progress);
   } else {

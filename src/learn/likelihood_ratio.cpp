@@ -9,6 +9,7 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/learn/chi_squared.hpp"
 #include "hyperdo/learn/fit.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/noisy.hpp"
 
 namespace hyperdo {
@@ -58,6 +59,17 @@ void require_same_data(const Model& first, const Model& second) {
              close(a.state_totals[v][s], b.state_totals[twin][state - states.begin()]);
     }
   }
+  const std::vector<VertexId> measured = measurements_among(first, all_variables(first));
+  const std::vector<VertexId> twins = measurements_among(second, all_variables(second));
+  for (std::size_t i = 0; same && i < measured.size(); ++i) {
+    const VertexId twin = second.id(first.name(measured[i]));
+    const MeasuredCells& x = a.measurements[i];
+    const MeasuredCells& y =
+        b.measurements[std::lower_bound(twins.begin(), twins.end(), twin) - twins.begin()];
+    const double rounding = 1e-10 * x.standard_deviation + 1e-14 * std::abs(x.mean);
+    same = close(x.count, y.count) && std::abs(x.mean - y.mean) <= rounding &&
+           std::abs(x.standard_deviation - y.standard_deviation) <= rounding;
+  }
   if (!same)
     throw InputError(
         "the models were fitted to different rows or states; fit both to the same data");
@@ -65,15 +77,23 @@ void require_same_data(const Model& first, const Model& second) {
 
 /// A term of `small` that `large` lacks, if there is one. Each small component must lie in a large
 /// one that holds its hyperedges and, if it has parents there, its normaliser.
-std::optional<std::string> missing_term(const Hypergraph& small, const Hypergraph& large,
+std::optional<std::string> missing_term(const Model& smaller, const Hypergraph& large,
                                         bool has_interventions) {
+  const Hypergraph& small = smaller.graph();
   const auto twin = [&](VertexId v) { return large.id(small.name(v)); };
-  // `anchor` is one of the vertices, and must be in the head.
-  const auto is_held = [&](std::span<const VertexId> vertices, VertexId anchor) {
+  // `anchor` must be in the head.
+  const auto is_in_one = [&](std::span<const VertexId> vertices, VertexId anchor) {
     return std::ranges::any_of(large.incoming(twin(anchor)), [&](HyperedgeId edge) {
       return std::ranges::all_of(
           vertices, [&](VertexId v) { return std::ranges::count(large.scope(edge), twin(v)) > 0; });
     });
+  };
+  // A measurement interacts with the categories together, and with other measurements one by one.
+  const auto is_held = [&](std::span<const VertexId> vertices, VertexId anchor) {
+    return is_in_one(categories_among(smaller, vertices), anchor) &&
+           std::ranges::all_of(measurements_among(smaller, vertices), [&](VertexId v) {
+             return is_in_one({&v, 1}, anchor);
+           });
   };
   for (HyperedgeId edge; edge < small.hyperedge_count(); ++edge) {
     const auto held = [&](VertexId member) { return is_held(small.scope(edge), member); };
@@ -128,7 +148,7 @@ LikelihoodRatio likelihood_ratio(const Model& first, const Model& second) {
   const bool first_is_smaller = a.free_parameters <= b.free_parameters;
   const Model& small = first_is_smaller ? first : second;
   const Model& large = first_is_smaller ? second : first;
-  if (const auto term = missing_term(small.graph(), large.graph(), a.interventional_rows > 0)) {
+  if (const auto term = missing_term(small, large.graph(), a.interventional_rows > 0)) {
     throw InputError(fmt::format(
         "the structures are not nested as written: the larger does not contain {}. Add that to it, "
         "or compare AIC or BIC",

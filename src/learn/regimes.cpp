@@ -46,6 +46,12 @@ void select_interventions(Selection& selection, const std::optional<std::string>
     selection.columns.push_back({.name = *intervened, .is_text = true, .names_columns = true});
 }
 
+InputError set_without_value(const std::string& variable) {
+  return InputError(fmt::format(
+      "a row is intervened on '{}' but has no value for it; give the value that was set",
+      variable));
+}
+
 Regimes name_regimes(Coding& coding, const Names& variables) {
   Regimes regimes(1);
   std::vector<Code> regime_of_state;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "hyperdo/core/error.hpp"
 #include "hyperdo/data/source.hpp"
 #include "learn/design.hpp"
 
@@ -12,6 +13,9 @@ namespace hyperdo {
 /// weights' column is one of the variables.
 void select_interventions(Selection& selection, const std::optional<std::string>& intervened,
                           const Names& variables);
+
+/// For a row that is intervened on a variable whose cell is missing.
+InputError set_without_value(const std::string& variable);
 
 /// Recodes the intervention column by the sets that its cells name.
 Regimes name_regimes(Coding& coding, const Names& variables);

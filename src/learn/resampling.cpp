@@ -105,23 +105,28 @@ Resampler::Resampler(const Rows& distinct, const Regimes& regimes) : rows_(&dist
   std::map<std::vector<std::size_t>, std::vector<std::size_t>> by_intervention;
   std::vector<std::size_t> key;
   for (std::size_t row = 0; row < rows.size; ++row) {
+    if (rows.weight(row) == 0) continue;
     key.clear();
     for (const VertexId v : regimes[regimes.size() > 1 ? rows.columns.back()[row] : 0])
-      key.insert(key.end(), {v, rows.columns[v][row]});
+      key.insert(key.end(), {v, rows.is_measurement(v) ? Code{0} : rows.columns[v][row]});
     by_intervention[key].push_back(row);
   }
   // In a fixed order, resamples do not depend on how the rows were stored or read.
   const auto earlier = [&](std::size_t a, std::size_t b) {
     for (const std::vector<Code>& codes : rows.columns) {
-      if (codes[a] != codes[b]) return codes[a] < codes[b];
+      if (!codes.empty() && codes[a] != codes[b]) return codes[a] < codes[b];
     }
-    return false;
+    for (const std::vector<double>& values : rows.values) {
+      if (values.empty() || (std::isnan(values[a]) && std::isnan(values[b]))) continue;
+      if (values[a] != values[b]) return std::isnan(values[b]) || values[a] < values[b];
+    }
+    return rows.weight(a) < rows.weight(b);
   };
   for (auto& [intervention, members] : by_intervention) {
     std::ranges::sort(members, earlier);
     std::vector<double> remaining(members.size() + 1);
     for (std::size_t i = members.size(); i-- > 0;)
-      remaining[i] = remaining[i + 1] + rows.weights[members[i]];
+      remaining[i] = remaining[i + 1] + rows.weight(members[i]);
     if (remaining[0] < 0.5 || remaining[0] > 1e15) {
       throw InputError(
           fmt::format("the bootstrap takes weights as counts of rows, and some sum to {:.3g}; "
@@ -140,7 +145,7 @@ std::vector<double> Resampler::weights(Random& random) const {
   for (const Stratum& stratum : strata_) {
     std::int64_t left = std::llround(stratum.remaining[0]);
     for (std::size_t i = 0; left > 0; ++i) {
-      const double share = rows.weights[stratum.rows[i]] / stratum.remaining[i];
+      const double share = rows.weight(stratum.rows[i]) / stratum.remaining[i];
       const std::int64_t drawn =
           share >= 1 ? left
                      : boost::random::binomial_distribution<std::int64_t>(left, share)(random);
@@ -168,23 +173,21 @@ std::optional<std::size_t> Resampler::pick(std::span<const double> weights,
                   totals.begin()];
 }
 
-std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
-                                  const Solution& solution, std::span<const Whitening> whitenings,
-                                  const FitOptions& options) {
+void require_room_for_resamples(const Tables& tables, std::size_t count) {
   double bytes = 0;
-  for (const std::vector<double>& table : tables_of(design, solution.estimates)) {
-    bytes += static_cast<double>(options.bootstrap) *
-             static_cast<double>(sizeof(double) * (table.size() + 5));
+  for (const std::vector<double>& table : tables) {
+    bytes += static_cast<double>(count) * static_cast<double>(sizeof(double) * (table.size() + 5));
   }
-  if (bytes > default_memory_limit()) {
-    throw LimitError(fmt::format("{} resamples of this model need {} of memory; ask for fewer",
-                                 options.bootstrap, format_bytes(bytes)));
-  }
-  const Rows& distinct = *data.distinct;
-  const Resampler resampler(distinct, design.regimes);
-  if (options.resample_elsewhere) return options.resample_elsewhere(as_dataset(data, options));
-  const std::vector<EmptyCells> empty =
-      empty_cells_of(Fitter(design, data.tally, options, options.progress), solution);
+  if (bytes <= default_memory_limit()) return;
+  throw LimitError(fmt::format("{} resamples of this model need {} of memory; ask for fewer", count,
+                               format_bytes(bytes)));
+}
+
+Refit refit_of(const Design& design, const Resampler& resampler, const Tally& tally,
+               const Solution& solution, std::span<const Whitening> whitenings,
+               const FitOptions& options) {
+  std::vector<EmptyCells> empty =
+      empty_cells_of(Fitter(design, tally, options, options.progress), solution);
   // With no prior, an empty cell puts the solution infinitely far out along a flat direction. A
   // resample that fills the cell can neither start there nor do without that direction.
   const bool has_prior = options.prior > 0;
@@ -192,30 +195,51 @@ std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
   directions.resize(design.components.size());
   std::vector<EmptyMargins> margins;
   for (ComponentId id; id < design.components.size(); ++id) {
-    if (margins.emplace_back(design, id, distinct).has_cells() && !has_prior)
+    if (margins.emplace_back(design, id, resampler.rows()).has_cells() && !has_prior)
       directions[id].clear();
   }
   const bool varies_prior = has_prior && (std::ranges::any_of(empty, &EmptyCells::has_cells) ||
                                           std::ranges::any_of(margins, &EmptyMargins::has_cells));
+  return [&, has_prior, varies_prior, empty = std::move(empty), directions = std::move(directions),
+          margins = std::move(margins)](std::span<const double> weights, Random& random,
+                                        const Progress& progress) {
+    Tally drawn = tally_of(design, resampler.rows(), weights);
+    std::vector<Estimate> start = solution.estimates;
+    for (std::size_t c = 0; c < margins.size(); ++c) {
+      if (margins[c].add_rows(resampler, weights, drawn.families[c], random) && !has_prior)
+        start[c] = uniform_estimate(design.components[c]);
+    }
+    const double prior = varies_prior ? resampled_prior(options.prior, random) : options.prior;
+    const Fitter fitter(design, drawn, options, progress);
+    Tables tables =
+        tables_of(design, fitter.solve(prior, std::move(start), progress, directions).estimates);
+    for (const EmptyCells& cells : empty) cells.add_rows(tables, random);
+    return tables;
+  };
+}
+
+std::vector<Tables> each_resample(
+    const FitOptions& options,
+    const std::function<Tables(std::size_t, Random&, const Progress&)>& fit_one) {
   std::vector<Tables> resamples(options.bootstrap);
   run_jobs(resamples.size(), "resampling", options.progress,
            [&](std::size_t i, const Progress& heartbeat) {
              Random random(options.seed, Purpose::kResample, options.first_resample + i);
-             const std::vector<double> weights = resampler.weights(random);
-             Tally tally = tally_of(design, distinct, weights);
-             std::vector<Estimate> start = solution.estimates;
-             for (std::size_t c = 0; c < margins.size(); ++c) {
-               if (margins[c].add_rows(resampler, weights, tally.families[c], random) && !has_prior)
-                 start[c] = uniform_estimate(design.components[c]);
-             }
-             const double prior =
-                 varies_prior ? resampled_prior(options.prior, random) : options.prior;
-             const Fitter fitter(design, tally, options, heartbeat);
-             resamples[i] = tables_of(
-                 design, fitter.solve(prior, std::move(start), heartbeat, directions).estimates);
-             for (const EmptyCells& cells : empty) cells.add_rows(resamples[i], random);
+             resamples[i] = fit_one(i, random, heartbeat);
            });
   return resamples;
+}
+
+std::vector<Tables> fit_resamples(const Design& design, const FitData& data,
+                                  const Solution& solution, std::span<const Whitening> whitenings,
+                                  const FitOptions& options) {
+  require_room_for_resamples(tables_of(design, solution.estimates), options.bootstrap);
+  const Resampler resampler(*data.distinct, design.regimes);
+  if (options.resample_elsewhere) return options.resample_elsewhere(as_dataset(data, options));
+  const Refit refit = refit_of(design, resampler, data.tally, solution, whitenings, options);
+  return each_resample(options, [&](std::size_t, Random& random, const Progress& progress) {
+    return refit(resampler.weights(random), random, progress);
+  });
 }
 
 }  // namespace hyperdo

@@ -19,9 +19,10 @@ std::vector<std::size_t> draw_empty_cells(std::size_t count, Random& random);
 /// Draws rows within each interventional regime, whose size the experimenter chose.
 class Resampler {
  public:
-  /// `distinct` has weights, and must outlive it. Throws InputError if they cannot be counts.
+  /// `distinct` must outlive it. Throws InputError if the weights cannot be counts.
   Resampler(const Rows& distinct, const Regimes& regimes);
 
+  const Rows& rows() const { return *rows_; }
   /// How often one resample has each row.
   std::vector<double> weights(Random& random) const;
   /// One of a resample's rows among those that suit, each as likely as its weight.
@@ -39,6 +40,22 @@ class Resampler {
   const Rows* rows_;
   std::vector<Stratum> strata_;
 };
+
+/// Throws LimitError if so many copies of these tables would pass the memory limit.
+void require_room_for_resamples(const Tables& tables, std::size_t count);
+
+/// Fits the tables to one resample, which gives these weights to the resampler's rows.
+using Refit = std::function<Tables(std::span<const double> weights, Random&, const Progress&)>;
+/// `tally` is that of the resampler's rows. The result refers to the design, the resampler, the
+/// solution and the options.
+Refit refit_of(const Design& design, const Resampler& resampler, const Tally& tally,
+               const Solution& solution, std::span<const Whitening> whitenings,
+               const FitOptions& options);
+
+/// Calls `fit_one` on all threads, with each resample's position and its own random stream.
+std::vector<Tables> each_resample(
+    const FitOptions& options,
+    const std::function<Tables(std::size_t, Random&, const Progress&)>& fit_one);
 
 /// Fits the design to each of `options.bootstrap` resamples of the distinct rows, starting from the
 /// solution.

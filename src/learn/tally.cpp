@@ -98,23 +98,6 @@ class Tallier {
   std::optional<Counter> distinct_;
 };
 
-Selection selection_for(const Structure& structure, const FitOptions& options) {
-  const Statements& statements = structure.statements();
-  Selection selection{{}, options.weight};
-  for (std::size_t v = 0; v < structure.names().size(); ++v) {
-    selection.columns.push_back({structure.names()[v]});
-    if (v < statements.states.size()) selection.columns[v].states = statements.states[v];
-  }
-  for (const VertexId hidden : statements.hidden) {
-    if (!selection.columns[hidden].states.empty()) continue;
-    throw InputError(
-        fmt::format("the hidden variable '{0}' needs states; declare them as in '{0}: a, b'",
-                    structure.names()[hidden]));
-  }
-  select_interventions(selection, options.intervened, structure.names());
-  return selection;
-}
-
 Selection without_hidden(Selection selection, const Structure& structure) {
   std::vector<VertexId> hidden = structure.statements().hidden;
   if (hidden.size() == structure.names().size()) {
@@ -147,6 +130,29 @@ void finalise(Rows& rows, std::span<const std::size_t> columns, std::span<const 
 
 }  // namespace
 
+Selection selection_for(const Structure& structure, const FitOptions& options) {
+  const Statements& statements = structure.statements();
+  Selection selection{{}, options.weight};
+  for (std::size_t v = 0; v < structure.names().size(); ++v) {
+    selection.columns.push_back({structure.names()[v]});
+    if (v < statements.states.size()) selection.columns[v].states = statements.states[v];
+    if (options.family == Family::kGaussian) selection.columns[v].kind = ColumnKind::kEither;
+  }
+  for (const VertexId hidden : statements.hidden) {
+    if (!selection.columns[hidden].states.empty()) continue;
+    throw InputError(
+        fmt::format("the hidden variable '{0}' needs states; declare them as in '{0}: a, b'",
+                    structure.names()[hidden]));
+  }
+  select_interventions(selection, options.intervened, structure.names());
+  return selection;
+}
+
+void require_some_rows(double weight) {
+  if (weight > 0 && !std::isinf(weight)) return;
+  throw InputError(fmt::format("the rows' weights sum to {}; give some rows of data", weight));
+}
+
 DataSource counted_for_fit(const Structure& structure, const DataSource& source,
                            const FitOptions& options) {
   const Selection seen = without_hidden(selection_for(structure, options), structure);
@@ -178,9 +184,7 @@ FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const
     tallier.add(whole, chunk.weights);
   };
   std::vector<Coding> codings = source(seen, take, options.progress);
-  if (!(data.rows > 0) || std::isinf(data.rows)) {
-    throw InputError(fmt::format("the rows' weights sum to {}; give some rows of data", data.rows));
-  }
+  require_some_rows(data.rows);
   for (const VertexId v : hidden) codings.insert(codings.begin() + v, {all.columns[v].states, {}});
 
   for (VertexId v; v < graph.vertex_count(); ++v) {
@@ -205,8 +209,9 @@ FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const
   return data;
 }
 
-Tally tally_of(const Design& design, const Rows& rows, std::span<const double> weights) {
-  Tallier tallier(design.uniform.graph(), design.regimes.size() > 1, 0);
+Tally tally_of(const Hypergraph& graph, const Regimes& regimes, const Rows& rows,
+               std::span<const double> weights) {
+  Tallier tallier(graph, regimes.size() > 1, 0);
   tallier.add(rows, weights);
   std::optional<Rows> unused;
   return std::move(tallier).finish(unused);

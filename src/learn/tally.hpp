@@ -29,6 +29,12 @@ struct FitData {
   bool has_fractional_weights = false;
 };
 
+/// A column for each variable, and then any of interventions.
+Selection selection_for(const Structure& structure, const FitOptions& options);
+
+/// Throws InputError unless the rows' total weight is positive and finite.
+void require_some_rows(double weight);
+
 /// The distinct rows of the columns that a fit reads, so that a pipe can serve several fits. They
 /// bring their own weights, and so have no column of those.
 DataSource counted_for_fit(const Structure& structure, const DataSource& source,
@@ -39,6 +45,10 @@ FitData read_fit_data(const Structure& structure, const Hypergraph& graph, const
                       const FitOptions& options);
 
 /// The tally of whole rows, in their final codes, under other weights.
-Tally tally_of(const Design& design, const Rows& rows, std::span<const double> weights);
+Tally tally_of(const Hypergraph& graph, const Regimes& regimes, const Rows& rows,
+               std::span<const double> weights);
+inline Tally tally_of(const Design& design, const Rows& rows, std::span<const double> weights) {
+  return tally_of(design.uniform.graph(), design.regimes, rows, weights);
+}
 
 }  // namespace hyperdo

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/model.hpp"
 
 namespace hyperdo {
@@ -35,6 +36,23 @@ bool are_settings(const Model& model, std::span<const VertexId> variables,
   return std::ranges::all_of(indices, [&](auto at) { return static_cast<double>(at) < count; });
 }
 
+void check_measured_part(const Model& model, const FitRecord& record) {
+  require_in_record(
+      record.measurements.size() == measurements_among(model, all_variables(model)).size(),
+      "measurements");
+  for (const auto& [kind, member, of, estimate, error] : record.coefficients) {
+    require_known(model, member);
+    for (const Setting& setting : of) require_known(model, setting);
+    const auto measured = std::ranges::count_if(
+        of, [&](const Setting& one) { return model.is_measurement(one.variable); });
+    const bool is_intercept = kind == Coefficient::Kind::kIntercept;
+    const std::ptrdiff_t others = is_intercept || kind == Coefficient::Kind::kVariance ? 0 : 1;
+    require_in_record(model.is_measurement(member) && measured == others &&
+                          (is_intercept || std::ssize(of) == others),
+                      "coefficients");
+  }
+}
+
 }  // namespace
 
 std::optional<double> FitRecord::aic() const {
@@ -55,8 +73,10 @@ Model Model::with_record(FitRecord record) const {
     require_known(*this, second);
   }
   for (const InterventionalRows& regime : record.regimes) {
-    for (const Setting& setting : regime.settings) require_known(*this, setting);
+    for (const Setting& setting : regime.settings)
+      require_known(*this, {setting.variable, setting.state});
   }
+  check_measured_part(*this, record);
   require_in_record(std::ranges::equal(record.state_totals, data_->states, {}, std::ranges::size,
                                        std::ranges::size),
                     "state totals");

@@ -20,8 +20,9 @@ namespace {
 void make_fit_options(FitOptions* place, nb::handle prior, nb::handle max_order, nb::handle weight,
                       nb::handle intervened, nb::handle estimator, nb::handle bootstrap,
                       nb::handle restarts, nb::handle seed, nb::handle max_iterations,
-                      nb::handle tolerance) {
-  FitOptions options{.prior = to_number(prior, "prior"),
+                      nb::handle tolerance, nb::handle family) {
+  FitOptions options{.family = family_named(to_text(family, "family")),
+                     .prior = to_number(prior, "prior"),
                      .estimator = estimator_named(to_text(estimator, "estimator")),
                      .tolerance = to_number(tolerance, "tolerance"),
                      .max_iterations = to_whole(max_iterations, "max_iterations"),
@@ -84,7 +85,7 @@ std::string likelihood_ratio_json(const BoundModel& first, const BoundModel& sec
 
 void bind_fit(nb::module_& module) {
   nb::class_<FitOptions>(module, "FitOptions")
-      .def("__init__", make_fit_options, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
+      .def("__init__", make_fit_options, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
            kAny);
   module.def("fit", fitted, kAny, nb::arg(), nb::arg(), nb::arg(), kAny);
   module.def("likelihood_ratio_json", likelihood_ratio_json);

@@ -56,7 +56,11 @@ std::vector<VertexId> intervened_in_data(const FitRecord& record) {
 std::string why_no_deviance(const FitRecord& record) {
   if (!record.log_likelihood || record.deviance) return "";
   if (!record.hidden.empty()) return "with hidden variables";
-  return record.incomplete_rows > 0 ? "with missing cells" : "past a million distinct rows";
+  if (record.incomplete_rows > 0) return "with missing cells";
+  if (record.measurements.empty()) return "past a million distinct rows";
+  if (record.measurements.size() > 1000) return "past 1,000 measurements";
+  return "since the saturated model has no estimate: some columns are collinear, or the rows too "
+         "few";
 }
 
 }  // namespace
@@ -128,10 +132,15 @@ std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
              "Fitted by pseudo-likelihood, an approximation: {}. So there is no log-likelihood, "
              "deviance, AIC or BIC.");
   note_about(notes, why_no_deviance(record), "There is no deviance or df {}.");
-  if (record.df.value_or(0) > record.rows) {
+  if (record.df.value_or(0) > record.rows && record.measurements.empty()) {
     notes.emplace_back(
         "The saturated table has more cells than there are rows, so the deviance is no chi-squared "
         "test of fit.");
+  }
+  if (record.df.value_or(0) > record.rows && !record.measurements.empty()) {
+    notes.emplace_back(
+        "There are more degrees of freedom than rows, so the deviance is at best a rough "
+        "chi-squared test of fit.");
   }
   if (record.deviance && !record.df) {
     notes.emplace_back(
@@ -161,7 +170,13 @@ std::vector<std::string> fit_notes(const Model& model, std::size_t most) {
   note_about(notes, where([](auto& fit) { return fit.unseen_count > 0; }),
              "No data support {} under some configurations of the parents. There the model rests "
              "on the prior or on extrapolation.");
-  note_about(notes, where([](auto& fit) { return fit.unseen_count == 0 && !fit.coverage.empty(); }),
+  const auto is_gaussian = [](auto& fit) { return fit.method == FitMethod::kGaussian; };
+  note_about(notes, where([&](auto& fit) { return is_gaussian(fit) && !fit.coverage.empty(); }),
+             "In {}, no row shows some member respond, at all or under some states of its parents. "
+             "An answer that rests on that gets no number.");
+  note_about(notes, where([&](auto& fit) {
+               return !is_gaussian(fit) && fit.unseen_count == 0 && !fit.coverage.empty();
+             }),
              "In {}, no row shows how some member responds to some states of its neighbours. There "
              "the model rests on the prior or on extrapolation.");
   return notes;
@@ -184,8 +199,7 @@ std::vector<std::string> term_notes(const Model& model, std::size_t most) {
   };
   if (std::ranges::any_of(terms, lacks_error)) {
     notes.emplace_back(record.resamples.size() < 2
-                           ? "Some standard errors were not computed. The bootstrap gives them: "
-                             "fit with --bootstrap 200 (bootstrap=200 in Python)."
+                           ? kNoErrorsNote
                            : "Some terms have no standard error, even from the bootstrap.");
   }
   std::vector<bool> has_terms(model.variable_count());

@@ -11,6 +11,10 @@
 /// What the text, the HTML and the JSON of a fit all report.
 namespace hyperdo::view {
 
+inline constexpr const char* kNoErrorsNote =
+    "Some standard errors were not computed. The bootstrap gives them: fit with --bootstrap 200 "
+    "(bootstrap=200 in Python).";
+
 /// Throws InputError if the model was not fitted.
 const FitRecord& record_of(const Model& model);
 

@@ -5,6 +5,7 @@
 
 #include "hyperdo/model/fit_method.hpp"
 #include "hyperdo/view/fit.hpp"
+#include "view/coefficients.hpp"
 #include "view/fit_facts.hpp"
 #include "view/json.hpp"
 #include "view/json_names.hpp"
@@ -50,6 +51,7 @@ std::vector<json::Member> figures_of(const Model& model) {
   const FitRecord& record = view::record_of(model);
   std::vector<std::string> notes = view::fit_notes(model, kAllRows);
   for (std::string& note : view::term_notes(model, kAllRows)) notes.push_back(std::move(note));
+  for (std::string& note : view::coefficient_notes(model)) notes.push_back(std::move(note));
   const auto regime = [&](std::size_t i) {
     return json::object({{"do", json::settings(model, record.regimes[i].settings)},
                          {"rows", amount_json(record.regimes[i].rows)}});
@@ -99,6 +101,7 @@ std::string to_json(const FitSummary& summary) {
   };
   members.emplace_back("components", json::array(record.components.size(), component));
   members.emplace_back("interactions", terms_json(model));
+  members.emplace_back("coefficients", view::coefficients_json(model));
   members.emplace_back("links", view::links_json(model));
   if (summary.against) members.emplace_back("against", to_json(*summary.against));
   return json::object(members);

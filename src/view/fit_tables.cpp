@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "hyperdo/view/fit.hpp"
+#include "view/coefficients.hpp"
 #include "view/fit_facts.hpp"
 #include "view/grid.hpp"
 #include "view/links.hpp"
@@ -45,7 +46,8 @@ Grid figures_grid(const Model& model, std::size_t most) {
   add("df", record.df ? view::format_count(*record.df) : "none");
   add("AIC", format_statistic(record.aic()));
   add("BIC", format_statistic(record.bic()));
-  add("prior, in rows", format_amount(record.prior));
+  add("prior, in rows", format_amount(record.prior),
+      record.measurements.size() < model.variable_count());
   add("converged", record.converged ? "yes" : "no");
   add("EM iterations", std::to_string(record.em_iterations), record.em_iterations > 0);
   add("bootstrap resamples", view::format_count(static_cast<double>(record.resamples.size())),
@@ -126,8 +128,9 @@ std::vector<std::string> fit_sections(const FitSummary& summary, std::size_t max
                                       std::string (*render)(const Grid&, std::size_t)) {
   const std::size_t most = view::most_names(max_rows);
   std::vector<std::string> sections{render(figures_grid(summary.model, most), kAllRows)};
-  for (const Grid& grid : {unseen_grid(summary.model, most), view::links_grid(summary.model),
-                           terms_grid(summary.model, max_rows)}) {
+  for (const Grid& grid :
+       {unseen_grid(summary.model, most), view::links_grid(summary.model),
+        terms_grid(summary.model, max_rows), view::coefficients_grid(summary.model, max_rows)}) {
     if (grid.row_count > 0 || !grid.notes.empty()) sections.push_back(render(grid, max_rows));
   }
   if (summary.against) {

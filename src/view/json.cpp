@@ -47,7 +47,9 @@ std::string variables(const Model& model, std::span<const VertexId> ids) {
 std::string settings(const Model& model, std::span<const Setting> list) {
   return object(list.size(), [&](std::size_t i) {
     const auto [variable, state, value] = list[i];
-    return Member(model.name(variable), string(model.states(variable)[state]));
+    return Member(model.name(variable), model.is_measurement(variable)
+                                            ? number(value)
+                                            : string(model.states(variable)[state]));
   });
 }
 

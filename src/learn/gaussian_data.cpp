@@ -1,0 +1,159 @@
+#include "learn/gaussian_data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "hyperdo/core/error.hpp"
+#include "learn/regimes.hpp"
+
+namespace hyperdo::measured {
+namespace {
+
+/// Turns the last column, of interventions, into one of regimes, or drops it if it names none.
+Regimes take_regimes(Dataset& table, const Names& names) {
+  Coding coding{table.states.back(), std::vector<Code>(table.states.back().size())};
+  std::iota(coding.final_codes.begin(), coding.final_codes.end(), 0);
+  Regimes regimes = name_regimes(coding, names);
+  Rows& rows = table.rows;
+  recode(rows, names.size(), coding);
+  std::ranges::replace(rows.columns.back(), kMissingCode, Code{0});
+  if (regimes.size() == 1) rows.columns.pop_back();
+  rows.state_counts.resize(rows.columns.size());
+  return regimes;
+}
+
+void require_no_measured_cause(const Structure& structure, std::span<const Variable> variables) {
+  const auto is_measured = [&](VertexId v) { return variables[v].is_measurement; };
+  const Hypergraph& graph = structure.outline();
+  for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
+    const auto scope = graph.scope(edge);
+    const auto head = graph.head(edge);
+    const auto cause = std::ranges::find_if(scope, is_measured);
+    const auto effect = std::ranges::find_if_not(head, is_measured);
+    if (cause == scope.end() || effect == head.end()) continue;
+    throw InputError(fmt::format(
+        "the measurement '{0}' is a {1} of the category '{2}', and only categories can act on "
+        "categories. Bin '{0}' (--bins, or bins= in Python), or if its numbers are labels, "
+        "declare them, as in '{3}: 0, 1'",
+        graph.name(*cause), std::ranges::count(head, *cause) > 0 ? "neighbour" : "parent",
+        graph.name(*effect), format_name(graph.name(*cause))));
+  }
+  for (const NoisyVertex& noisy : structure.statements().noisy) {
+    if (!is_measured(noisy.effect)) continue;
+    throw InputError(
+        fmt::format("'{}' is noisy, so it must be a category; declare its states, as in '{}: 0, 1'",
+                    graph.name(noisy.effect), format_name(graph.name(noisy.effect))));
+  }
+}
+
+InputError empty_column(const std::string& name) {
+  return InputError(fmt::format("every cell of the column '{}' is missing; leave it out", name));
+}
+
+MeasuredCells spread_of(const std::string& name, const Moments& moments, std::size_t place) {
+  if (moments.weight == 0) throw empty_column(name);
+  const double mean = moments.means[place];
+  const double deviation =
+      std::sqrt(moments.scatter[place * (moments.means.size() + 1)] / moments.weight);
+  if (deviation <= 1e-14 * std::abs(mean)) {
+    throw InputError(fmt::format(
+        "the column '{}' is constant, at {:.6g}, so it has no variance to fit; leave it out", name,
+        mean));
+  }
+  if (!(deviation > 1e-100 && deviation < 1e100)) {
+    throw InputError(fmt::format(
+        "the standard deviation of '{}' is not between 1e-100 and 1e100; change its units", name));
+  }
+  return {moments.weight, mean, deviation};
+}
+
+}  // namespace
+
+MixedData::MixedData(const Structure& structure, const DataSource& source,
+                     const FitOptions& options) {
+  const Names& names = structure.names();
+  Dataset table = read_rows(source, selection_for(structure, options), options.progress);
+  const std::vector<double>& weights = table.rows.weights;
+  weight = weights.empty() ? static_cast<double>(table.rows.size)
+                           : std::reduce(weights.begin(), weights.end());
+  require_some_rows(weight);
+  regimes = options.intervened ? take_regimes(table, names) : Regimes(1);
+  for (VertexId v; v < names.size(); ++v) {
+    const bool has_values = table.rows.is_measurement(v);
+    if (!has_values && table.states[v].empty()) throw empty_column(names[v]);
+    variables.push_back({names[v], table.states[v], has_values, table.cuts[v]});
+    places.push_back(measurements.size());
+    (has_values ? measurements : keys).push_back(v);
+  }
+  if (regimes.size() > 1) keys.push_back(names.size());
+  require_no_measured_cause(structure, variables);
+  rows = std::make_shared<const Rows>(std::move(table.rows));
+  measure_spreads();
+  group_rows();
+}
+
+bool MixedData::is_set(VertexId v, std::size_t regime) const {
+  return std::ranges::binary_search(regimes[regime], v);
+}
+
+bool MixedData::lacks(std::size_t row, VertexId v) const {
+  return is_measurement(v) ? std::isnan(rows->values[v][row])
+                           : rows->columns[v][row] == kMissingCode;
+}
+
+void MixedData::measure_spreads() {
+  if (measurements.size() <= kMostForDeviance && rows->weights.empty() && regimes.size() == 1) {
+    moments = moments_of(*rows, measurements);
+    if (moments->weight < weight) moments.reset();
+  }
+  for (const std::size_t& v : measurements) {
+    const std::string& name = variables[v].name;
+    spreads.push_back(moments ? spread_of(name, *moments, places[v])
+                              : spread_of(name, moments_of(*rows, {&v, 1}), 0));
+  }
+}
+
+std::size_t MixedData::cell_with(const std::vector<Code>& codes) {
+  const auto [found, is_new] = known_cells_.try_emplace(codes, cells.size);
+  if (!is_new) return found->second;
+  for (const std::size_t v : measurements) cells.columns[v].push_back(0);
+  for (std::size_t i = 0; i < keys.size(); ++i) cells.columns[keys[i]].push_back(codes[i]);
+  cells.weights.push_back(0);
+  return cells.size++;
+}
+
+void MixedData::group_rows() {
+  cells = {0, std::vector<std::vector<Code>>(rows->columns.size()), rows->state_counts};
+  for (const std::size_t v : measurements) cells.state_counts[v] = 1;
+  cell_of_row.resize(rows->size);
+  std::vector<Code> codes(keys.size());
+  if (keys.empty()) {
+    const std::size_t only = cell_with(codes);
+    cells.weights[only] = weight;
+    return;
+  }
+  for (std::size_t row = 0; row < rows->size; ++row) {
+    if (rows->weight(row) == 0) continue;
+    for (std::size_t i = 0; i < keys.size(); ++i) codes[i] = rows->columns[keys[i]][row];
+    const std::size_t cell = cell_of_row[row] = cell_with(codes);
+    cells.weights[cell] += rows->weight(row);
+    for (const VertexId v : regimes[regime_of(cell)]) {
+      if (lacks(row, v)) throw set_without_value(variables[v].name);
+    }
+  }
+}
+
+FitData MixedData::categories(const Hypergraph& graph) const {
+  FitData data{variables, regimes, tally_of(graph, regimes, cells, cells.weights), count(cells),
+               weight};
+  data.has_fractional_weights =
+      std::ranges::any_of(rows->weights, [](double w) { return w != std::floor(w); });
+  for (const std::size_t v : measurements) data.variables[v] = {variables[v].name, {"any"}};
+  return data;
+}
+
+}  // namespace hyperdo::measured
