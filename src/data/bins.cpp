@@ -207,6 +207,7 @@ DataSource binned(DataSource source, Bins bins) {
   }
   return [source = std::move(source), bins = std::move(bins)](
              const Selection& selection, const ChunkSink& sink, const Progress& progress) {
+    if (selection.columns.empty()) return source(selection, sink, progress);  // Only ids.
     return Binner(bins, selection).read(source, sink, progress);
   };
 }

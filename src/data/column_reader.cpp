@@ -28,8 +28,10 @@ std::string remedy_for_word(std::string_view word) {
   for (const std::string_view sign : {"<", ">", "≤", "≥"}) {
     if (word.starts_with(sign)) return "Give a value in place of the bound";
   }
-  return unit_of(word).empty() ? "Correct it"
-                               : "Write the number alone, with no unit or sign of one";
+  if (word.starts_with('(') || (word.size() > 1 && word.ends_with('-'))) {
+    return "Write any minus sign in front";
+  }
+  return unit_of(word).empty() ? "Correct it" : "Write the number without its unit";
 }
 
 }  // namespace

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
+#include <cmath>
+#include <cstring>
+#include <limits>
 #include <string>
 
 #include "data/spelling.hpp"
@@ -10,63 +14,75 @@
 namespace hyperdo {
 namespace {
 
-/// So many digits, and these powers, are exact as doubles, so their quotient is correctly rounded.
-constexpr std::size_t kExactDigits = 15;
-constexpr std::array<double, kExactDigits + 1> kPowersOfTen = {
-    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+/// Any so many digits fit in a word.
+constexpr std::size_t kWordDigits = 19;
+constexpr auto kPowersOfTen = [] {
+  std::array<std::uint64_t, kWordDigits + 1> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
 
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
 
-bool parse_whole_text(std::string_view text, double& value) {
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
-  return error == std::errc() && end == last;
+/// Appends up to eight digits to `number` with no branch. Returns false if they are not all digits.
+inline bool add_word_of_digits(const char* padded, std::size_t count, std::uint64_t& number) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::uint64_t kOnes = 0x0101010101010101U;
+  std::uint64_t word = 0;
+  std::memcpy(&word, padded, sizeof word);
+  word = (word ^ ('0' * kOnes)) << (32 - 4 * count) << (32 - 4 * count);
+  const std::uint64_t others = (word | (word + 0x76 * kOnes)) & (0x80 * kOnes);
+  word = ((word * (1 + (10U << 8U))) >> 8U) & 0x00FF00FF00FF00FFU;
+  word = ((word * (1 + (100U << 16U))) >> 16U) & 0x0000FFFF0000FFFFU;
+  number = number * kPowersOfTen[count] + ((word * (1 + (10000ULL << 32U))) >> 32U);
+  return others == 0;
 }
 
-bool parse_with_comma(std::string_view text, std::size_t comma, double& value) {
-  std::array<char, 64> pointed;
-  if (text.size() > pointed.size()) return false;
-  std::ranges::copy(text, pointed.begin());
-  pointed[comma] = '.';
-  return parse_whole_text({pointed.data(), text.size()}, value);
+/// Completes a number from its whole `digits`, of which there are `whole`. The quotient of exact
+/// numbers is correctly rounded. Returns false for other text, and where rounding may err.
+inline bool add_decimals(std::uint64_t digits, std::size_t whole, std::string_view decimals,
+                         double& value) {
+  constexpr std::size_t kDoubleDigits = 15;
+  const std::size_t size = decimals.size();
+  const char* const first = decimals.data();
+  if (whole + size > kWordDigits) return false;
+  const std::size_t head = std::min<std::size_t>(size, 8);
+  if (!add_word_of_digits(first, head, digits)) return false;
+  if (size > 8) {
+    const std::size_t middle = std::min<std::size_t>(size, 16);
+    if (!add_word_of_digits(first + 8, middle - 8, digits) ||
+        !add_word_of_digits(first + middle, size - middle, digits)) {
+      return false;
+    }
+  }
+  if (whole + size <= kDoubleDigits) {
+    const auto power = static_cast<std::int64_t>(kPowersOfTen[size]);
+    value = static_cast<double>(static_cast<std::int64_t>(digits)) / static_cast<double>(power);
+    return true;
+  }
+  const long double quotient =
+      static_cast<long double>(digits) / static_cast<long double>(kPowersOfTen[size]);
+  value = static_cast<double>(quotient);
+  // A second rounding errs only from halfway between two doubles. The bits that it drops are these
+  // in the x87's format; with any other, the caller takes the long way.
+  std::uint64_t mantissa = 0;
+  std::memcpy(&mantissa, &quotient, sizeof mantissa);
+  return std::numeric_limits<long double>::digits == 64 && (mantissa & 0x7FFU) != 0x400;
 }
 
-/// An ASCII sign, digits, one mark and an exponent. Nearly every cell takes only this path.
-WrittenNumber ungrouped_number(std::string_view text) {
-  if (text.empty()) return {};
-  // Signs come at random, so they take no branch.
-  const auto is_negative = static_cast<std::size_t>(text[0] == '-');
-  text.remove_prefix(is_negative | static_cast<std::size_t>(text[0] == '+'));
-  std::uint64_t digits = 0;
-  std::size_t at = 0;
-  const auto add_digits = [&] {
-    for (; at < text.size() && is_decimal_digit(text[at]); ++at) {
-      digits = 10 * digits + static_cast<unsigned>(text[at] - '0');
-    }
-  };
-  add_digits();
-  const std::size_t whole = at;
-  const bool has_comma = at < text.size() && text[at] == ',';
-  const bool has_mark = has_comma || (at < text.size() && text[at] == '.');
-  if (whole == 0 && (!has_mark || text.size() == 1)) return {};
-  WrittenNumber number{0, NumberForm::kWhole};
-  if (has_mark) {
-    number.form = has_comma ? NumberForm::kComma : NumberForm::kPoint;
-    ++at;
-    if (text.size() <= kExactDigits + 1) add_digits();
-  }
-  if (at == text.size() && whole <= kExactDigits) {
-    const std::size_t decimals = has_mark ? at - whole - 1 : 0;
-    number.value = static_cast<double>(static_cast<std::int64_t>(digits)) / kPowersOfTen[decimals];
-    if (decimals == 3 && whole >= 1 && whole <= 3 && text[0] != '0') {
-      number.form = has_comma ? NumberForm::kDoubtfulComma : NumberForm::kDoubtfulPoint;
-    }
-  } else if (!(has_comma ? parse_with_comma(text, whole, number.value)
-                         : parse_whole_text(text, number.value))) {
-    return {};
-  }
-  number.value *= 1 - 2 * static_cast<double>(is_negative);
-  return number;
+/// For exponents and very many digits. NaN if it is no number.
+[[gnu::noinline]] double any_length_value(std::string_view text) {
+  std::string pointed(text);
+  std::ranges::replace(pointed, ',', '.');
+  double value = 0;
+  const char* const last = pointed.data() + pointed.size();
+  const auto [end, error] = std::from_chars(pointed.data(), last, value);
+  return error == std::errc() && end == last ? value : NAN;
+}
+
+WrittenNumber unpadded_number(std::string text) {
+  const std::size_t size = text.size();
+  return ungrouped_number({text.append(kNumberPadding, ' ').data(), size});
 }
 
 /// With ASCII for the other minus signs, spaces and apostrophes.
@@ -111,10 +127,10 @@ WrittenNumber unusual_number(std::string_view text) {
     return std::ranges::count_if(all, is_decimal_digit);
   };
   if (digit_count(plain) != digit_count(text)) return {};
-  WrittenNumber number = ungrouped_number(plain);
+  WrittenNumber number = unpadded_number(plain);
   if (number.form != NumberForm::kNone) return number;
   const char separator = remove_groups(plain);
-  if (separator != 0) number = ungrouped_number(plain);
+  if (separator != 0) number = unpadded_number(plain);
   if (number.form == NumberForm::kNone) return {};
   if (separator == ',') number.form = NumberForm::kGroupedByCommas;
   if (separator == '.') number.form = NumberForm::kGroupedByPoints;
@@ -123,12 +139,36 @@ WrittenNumber unusual_number(std::string_view text) {
 
 }  // namespace
 
-WrittenNumber written_number(std::string_view text) {
-  const WrittenNumber number = ungrouped_number(text);
-  if (number.form != NumberForm::kNone || text.empty()) [[likely]] {
-    return number;
+WrittenNumber ungrouped_number(std::string_view text) {
+  if (text.empty()) return {};
+  // Signs come at random, so they take no branch.
+  const auto is_negative = static_cast<std::size_t>(text[0] == '-');
+  text.remove_prefix(is_negative | static_cast<std::size_t>(text[0] == '+'));
+  std::uint64_t digits = 0;
+  std::size_t whole = 0;
+  for (; whole < text.size() && is_decimal_digit(text[whole]); ++whole) {
+    digits = 10 * digits + static_cast<unsigned>(text[whole] - '0');
   }
-  return unusual_number(text);
+  const bool has_comma = whole < text.size() && text[whole] == ',';
+  const bool has_mark = has_comma || (whole < text.size() && text[whole] == '.');
+  if (whole == 0 && (!has_mark || text.size() == 1)) return {};
+  const std::string_view rest = text.substr(whole + (has_mark ? 1 : 0));
+  WrittenNumber number{0, NumberForm::kWhole};
+  if (has_mark) number.form = has_comma ? NumberForm::kComma : NumberForm::kPoint;
+  if (!add_decimals(digits, whole, rest, number.value)) {
+    number.value = any_length_value(text);
+    if (std::isnan(number.value)) return {};
+  } else if (rest.size() == 3 && whole >= 1 && whole <= 3 && text[0] != '0') {
+    number.form = has_comma ? NumberForm::kDoubtfulComma : NumberForm::kDoubtfulPoint;
+  }
+  number.value =
+      std::bit_cast<double>(std::bit_cast<std::uint64_t>(number.value) | is_negative << 63U);
+  return number;
+}
+
+WrittenNumber written_number(std::string_view text) {
+  const WrittenNumber number = unpadded_number(std::string(text));
+  return number.form != NumberForm::kNone || text.empty() ? number : unusual_number(text);
 }
 
 }  // namespace hyperdo

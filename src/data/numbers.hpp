@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -25,5 +26,10 @@ struct WrittenNumber {
 
 /// A number as people write it, with no spaces around it. The value is correctly rounded.
 WrittenNumber written_number(std::string_view text);
+
+/// So many bytes after the text of an `ungrouped_number` must be readable.
+inline constexpr std::size_t kNumberPadding = 8;
+/// The same for the usual numbers only, which have an ASCII sign, one mark and an exponent at most.
+WrittenNumber ungrouped_number(std::string_view text);
 
 }  // namespace hyperdo

@@ -13,6 +13,7 @@
 
 #include "data/column_reader.hpp"
 #include "data/columns.hpp"
+#include "hyperdo/core/parallel.hpp"
 #include "hyperdo/data/compact.hpp"
 #include "hyperdo/data/frame.hpp"
 
@@ -62,14 +63,19 @@ class DatasetColumns {
 void append_values(Rows& rows, const Rows& chunk) {
   if (chunk.values.empty()) return;
   rows.values.resize(chunk.values.size());
-  for (std::size_t i = 0; i < rows.values.size(); ++i) {
-    if (!chunk.is_measurement(i)) continue;
-    std::vector<double>& values = rows.values[i];
-    if (values.capacity() < rows.size) {
-      values.reserve(std::max({rows.size, chunk.table_size, 2 * values.capacity()}));
+  const auto append = [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      if (!chunk.is_measurement(i)) continue;
+      std::vector<double>& values = rows.values[i];
+      if (values.capacity() < rows.size) {
+        values.reserve(std::max({rows.size, chunk.table_size, 2 * values.capacity()}));
+      }
+      values.insert(values.end(), chunk.values[i].begin(), chunk.values[i].end());
     }
-    values.insert(values.end(), chunk.values[i].begin(), chunk.values[i].end());
-  }
+  };
+  // Most of the time goes on first touching the memory, which threads share well.
+  const std::size_t width = rows.values.size();
+  chunk.size* width < 50'000 ? append(0, width) : parallel_for(width, append);
 }
 
 /// Keeps the rows as they are until there are `counted_from` of them.

@@ -54,7 +54,11 @@ std::string_view trimmed(std::string_view text) {
 
 std::string normal_form(std::string_view text) { return unicode_mapped(text, 0); }
 
-std::string lower_case(std::string_view text) { return unicode_mapped(text, UTF8PROC_CASEFOLD); }
+std::string lower_case(std::string_view text) {
+  // Finding a header folds thousands of cells, and numbers have no case.
+  if (text.find_first_not_of("0123456789.,;+-") == std::string_view::npos) return std::string(text);
+  return unicode_mapped(text, UTF8PROC_CASEFOLD);
+}
 
 std::string quoted_cell(std::string_view text) {
   std::size_t end = std::min<std::size_t>(text.size(), 60);

@@ -8,6 +8,7 @@
 #include "data/spelling.hpp"
 #include "hyperdo/core/error.hpp"
 #include "io/csv_scanner.hpp"
+#include "io/text_stream.hpp"
 
 namespace hyperdo {
 namespace {
@@ -51,7 +52,6 @@ void add_weight(CsvPiece& piece, std::string_view cell, std::size_t line, const 
 
 /// Without the quotes and spaces that a number may have around it.
 std::string_view bare_cell(std::string_view cell) {
-  if (cell.empty() || (cell.back() >= '0' && cell.back() <= '9' && cell[0] >= '+')) return cell;
   cell = trimmed(cell);
   return cell.starts_with('"') ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
 }
@@ -59,7 +59,13 @@ std::string_view bare_cell(std::string_view cell) {
 /// Takes the cell if it is a number of a form that its column has had.
 bool add_number(CsvPiece& piece, std::size_t at, std::string_view cell,
                 const ColumnReader& reader) {
-  const WrittenNumber number = written_number(bare_cell(cell));
+  static_assert(TextStream::kPadding >= kNumberPadding);
+  WrittenNumber number = ungrouped_number(cell);
+  if (number.form == NumberForm::kNone) [[unlikely]] {
+    cell = bare_cell(cell);
+    number = ungrouped_number(cell);
+    if (number.form == NumberForm::kNone) number = written_number(cell);
+  }
   if (!reader.is_routine(number)) return false;
   piece.codes[at] = static_cast<Code>(number.form);
   piece.values[at] = number.value;

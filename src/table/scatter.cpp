@@ -1,5 +1,7 @@
 #include "table/scatter.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -54,8 +56,11 @@ void drop_missing(double* cells, double* weights, std::size_t size) {
   }
 }
 
-void centre_cells(double* cells, double mean, const double* roots, std::size_t size) {
+/// Meanwhile it fetches the `next` block's cells, or memory would idle until they are needed.
+void centre_cells(double* cells, double mean, const double* roots, std::size_t size,
+                  const double* next) {
   for (std::size_t row = 0; row < size; row += hn::Lanes(kTag)) {
+    hwy::Prefetch(next + row);
     const Vector deviations = hn::Sub(hn::Load(kTag, cells + row), hn::Set(kTag, mean));
     hn::Store(hn::Mul(deviations, hn::Load(kTag, roots + row)), kTag, cells + row);
   }
@@ -143,7 +148,9 @@ double scatter_by_blocks(const ScatterRows& rows, double* means, double* scatter
     const double root = std::sqrt(weight * share);
     for (std::size_t i = 0; i < width; ++i) {
       const double mean = sums[i] / added;
-      centre_cells(block + i * kStride + kMostLanes, mean, weights, size);
+      const double* next =
+          first + 2 * kBlockRows <= rows.end ? rows.columns[i] + first + kBlockRows : weights;
+      centre_cells(block + i * kStride + kMostLanes, mean, weights, size, next);
       block[i * kStride] = (mean - means[i]) * root;
       means[i] += (mean - means[i]) * share;
     }

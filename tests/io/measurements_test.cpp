@@ -111,6 +111,9 @@ TEST(Measurements, AreRoundedCorrectly) {
     if (random.chance(.5)) std::ranges::replace(text, '.', ',');
     ASSERT_EQ(written_number(text).value, expected) << text;
   }
+  for (const char* text : {"9007199254740993", "9007199254740993.001", "4503599627370496.501"}) {
+    EXPECT_EQ(written_number(text).value, std::strtod(text, nullptr)) << text;
+  }
 }
 
 TEST(Measurements, WaitForTheCellThatSettlesThem) {
