@@ -42,6 +42,7 @@ target_link_libraries(hyperdo PRIVATE
   $<BUILD_INTERFACE:Eigen3::Eigen>
   $<BUILD_INTERFACE:Boost::headers>
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+include(cmake/ReportAssets.cmake)
 include(cmake/Install.cmake)
 
 # Under CMAKE_UNITY_BUILD each layer is one translation unit, except that Highway needs its own.

@@ -40,7 +40,8 @@ install_build_tools() {
 }
 
 install_test_tools() {
-  install_debian clang-22 clang-format-14 clang-tidy-22 libclang-rt-22-dev libgmock-dev libgtest-dev
+  install_debian chromium clang-22 clang-format-14 clang-tidy-22 libclang-rt-22-dev libgmock-dev \
+    libgtest-dev
   install_python scripts/requirements-test.txt
 }
 

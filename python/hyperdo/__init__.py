@@ -36,6 +36,7 @@ from ._progress import set_progress
 from ._query import Cost
 from ._rank import BestSet, Chart
 from ._relations import Uniformity
+from ._report import Report
 from ._sample import Feedback
 from ._support import DataGap, Interval, Sampling
 from ._threads import set_threads, threads
@@ -88,6 +89,7 @@ __all__ = [
     "Pattern",
     "Picture",
     "Recovery",
+    "Report",
     "Route",
     "RowMarginals",
     "Sampling",

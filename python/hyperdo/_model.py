@@ -20,6 +20,7 @@ from ._picture import Picture
 from ._predict import PredictionMethods
 from ._query import QueryMethods
 from ._rank import RankingMethods
+from ._report import ReportMethods
 from ._sample import SamplingMethods
 from ._structure_base import StructureLike
 
@@ -35,6 +36,7 @@ class Model(
     PredictionMethods,
     QueryMethods,
     RankingMethods,
+    ReportMethods,
     SamplingMethods,
 ):
     """A Bayesian hypergraph. Immutable, picklable and safe to share between threads.

@@ -32,6 +32,7 @@ void equivalent(Arguments& arguments);
 void intervene(Arguments& arguments);
 void show(Arguments& arguments);
 void draw(Arguments& arguments);
+void write_report(Arguments& arguments);
 void convert(Arguments& arguments);
 
 inline constexpr std::array kVerbs{
@@ -55,6 +56,8 @@ inline constexpr std::array kVerbs{
     Verb{"intervene", "Redirect a structure or a model, and compare the factorisations", intervene},
     Verb{"show", "Describe a structure or a model: components, factorisation, sizes, cost", show},
     Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
+    Verb{"report", "Write one HTML page on a model: effects, ranking, fit and assumptions",
+         write_report},
     Verb{"convert", "Write a model in another file format", convert},
 };
 

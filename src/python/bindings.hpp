@@ -23,6 +23,7 @@ void bind_effect(nanobind::module_& module);
 void bind_network(nanobind::module_& module);
 void bind_drawing(nanobind::module_& module);
 void bind_ranking(nanobind::module_& module);
+void bind_report(nanobind::module_& module);
 void bind_learning(nanobind::module_& module);
 void bind_fit(nanobind::module_& module);
 

@@ -47,6 +47,7 @@ NB_MODULE(_core, module) {
   bind_network(module);
   bind_drawing(module);
   bind_ranking(module);
+  bind_report(module);
   bind_fit(module);
   bind_learning(module);
   bind_effect(module);

@@ -114,7 +114,8 @@ class SceneWriter {
       }
       line(fmt::format("subgraph cluster_{} {{", id(group[0])));
       line(R"(  graph [label="", style="filled,rounded", color="#b6c6d9", fillcolor="#eaf1f9",)"
-           " margin=10]");
+           " margin=10]" +
+           id_attribute("c" + id(group[0])));
       line(fmt::format("  {{{}{} }}{}", is_row ? " rank=same;" : "", members, junctions));
       if (is_row && pins_rows) {
         for (std::size_t i = 1; i < group.size(); ++i) {
@@ -131,10 +132,13 @@ class SceneWriter {
     return fmt::format("{}v{}", prefix_, std::size_t{vertex});
   }
   std::string junction_id(std::size_t index) const { return fmt::format("{}h{}", prefix_, index); }
+  std::string id_attribute(const std::string& name) const {
+    return scene_.has_ids ? " [id=" + name + "]" : "";
+  }
 
   void line(std::string_view text) { picture_.dot.append("  ").append(text).append("\n"); }
   void edge(const std::string& from, const std::string& to, std::string_view attributes) {
-    line(fmt::format("{} -> {}{}", from, to, attributes));
+    line(fmt::format("{} -> {}{}{}", from, to, attributes, id_attribute(from + "_" + to)));
     ++picture_.edge_count;
   }
 
@@ -146,7 +150,8 @@ class SceneWriter {
     std::ranges::stable_partition(order, [&](VertexId v) { return scene_.boxes[v].keeps_left; });
     if (is_panel()) std::ranges::reverse(order);  // dot fills a cluster from the right.
     for (const VertexId vertex : order) {
-      line(fmt::format("{} [{}]", id(vertex), dot_attributes(scene_.boxes[vertex])));
+      line(fmt::format("{} [{}]", id(vertex), dot_attributes(scene_.boxes[vertex])) +
+           id_attribute(id(vertex)));
     }
     picture_.vertex_count += order.size();
   }
@@ -156,7 +161,8 @@ class SceneWriter {
     const std::string junction = junction_id(index);
     const char* colour = palette_.colour_of(scene_.junctions[index]);
     line(fmt::format(R"({0} [shape=point, label="", width=0.13, color="{1}", fillcolor="{1}"])",
-                     junction, colour));
+                     junction, colour) +
+         id_attribute(junction));
     const bool is_undecided =
         std::ranges::count_if(head, [&](VertexId v) { return scene_.boxes[v].is_undecided; }) > 1;
     const std::string look = fmt::format(R"( [color="{}", penwidth=1.6{})", colour,

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "hyperdo/view/text.hpp"
+#include "view/words.hpp"
 
 namespace hyperdo::view {
 namespace {
@@ -12,15 +13,6 @@ namespace {
 /// Graphviz cannot read a run of 16,384 bytes.
 constexpr std::size_t kMostLabelCharacters = 200;
 constexpr int kBarPoints = 48;
-
-/// Only zero is "0%", and only one is "100%".
-std::string percentage(double probability) {
-  if (probability == 0) return "0%";
-  if (probability == 1) return "100%";
-  if (probability < 0.001) return "<0.1%";
-  if (probability > 0.999) return ">99.9%";
-  return fmt::format("{:.1f}%", 100 * probability);
-}
 
 std::string bar_part(long points, std::string_view colour) {
   if (points == 0) return "";

@@ -6,9 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <csignal>
 #include <string>
@@ -19,6 +17,7 @@
 #include "hyperdo/view/picture.hpp"
 #include "hyperdo/view/text.hpp"
 #include "io/disk.hpp"
+#include "view/svg.hpp"
 #include "view/words.hpp"
 
 namespace hyperdo {
@@ -140,9 +139,7 @@ std::string to_svg(const Picture& picture, const Progress& progress) {
 }
 
 void save(const Picture& picture, const std::filesystem::path& path, const Progress& progress) {
-  std::string extension = path.extension().string();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string extension = view::lower_extension(path);
   if (extension != ".svg" && extension != ".dot" && extension != ".gv") {
     throw InputError(
         fmt::format("cannot write {}: a picture's name ends in .svg, .dot or .gv", path.string()));

@@ -25,22 +25,6 @@ std::string omission(const Grid& grid, std::size_t shown) {
   return "... and " + counted(grid.row_count - shown, "more row");
 }
 
-std::string escaped_html(std::string_view text) {
-  std::string result;
-  for (const char c : printable(text)) {
-    // Notebooks take dollars and backslashes for mathematics, unless they stand in an element
-    // apart.
-    if (c == '$' || c == '\\') {
-      result += fmt::format("<span>{}</span>", c);
-    } else if (std::string_view("&<>\"'").find(c) != std::string_view::npos) {
-      result += fmt::format("&#{};", int{c});
-    } else {
-      result += c;
-    }
-  }
-  return result;
-}
-
 std::string html_row(const Grid& grid, const Cells& cells, std::string_view tag) {
   std::string html = "<tr>";
   for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -51,6 +35,25 @@ std::string html_row(const Grid& grid, const Cells& cells, std::string_view tag)
 }
 
 }  // namespace
+
+std::string escaped_markup(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const bool is_markup = std::string_view("&<>\"'").find(c) != std::string_view::npos;
+    result += is_markup ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  }
+  return result;
+}
+
+std::string escaped_html(std::string_view text) {
+  std::string result;
+  for (const char c : escaped_markup(printable(text))) {
+    // Notebooks take dollars and backslashes for mathematics, unless they stand in an element
+    // apart.
+    result += c == '$' || c == '\\' ? fmt::format("<span>{}</span>", c) : std::string(1, c);
+  }
+  return result;
+}
 
 Grid grid_of_rows(std::vector<Column> columns, std::vector<Cells> rows,
                   std::vector<std::string> notes) {

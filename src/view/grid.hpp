@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hyperdo::view {
@@ -23,6 +24,11 @@ struct Grid {
   std::function<Cells(std::size_t row)> row = {};
   std::vector<std::string> notes = {};
 };
+
+/// Printable text as it must stand in XML or HTML to be shown as it is.
+std::string escaped_markup(std::string_view text);
+/// Any text, for the body of a page or a notebook.
+std::string escaped_html(std::string_view text);
 
 /// A grid that owns its rows.
 Grid grid_of_rows(std::vector<Column> columns, std::vector<Cells> rows,

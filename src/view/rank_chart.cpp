@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "hyperdo/core/error.hpp"
@@ -162,8 +161,7 @@ std::string to_svg(const RankChart& chart, std::size_t most_bars) {
 }
 
 void save_svg(std::string_view svg, const std::filesystem::path& path, const Progress& progress) {
-  const auto lower = [](unsigned char c) { return static_cast<char>(std::tolower(c)); };
-  if (!std::ranges::equal(path.extension().string(), std::string_view(".svg"), {}, lower)) {
+  if (view::lower_extension(path) != ".svg") {
     throw InputError(fmt::format("cannot write {}: a chart's name ends in .svg", path.string()));
   }
   write_file(path, svg, false, progress);

@@ -55,6 +55,9 @@ struct Scene {
   std::vector<Hyperedge> junctions;
   /// The chain components with several members.
   std::vector<std::vector<VertexId>> groups;
+  /// Whether the SVG names its elements, for a script: "v0" is a vertex, "h0" a junction, "v0_h0" a
+  /// stroke between two of those, and "cv0" the group that starts with that vertex.
+  bool has_ids = false;
 };
 
 /// Hyperedges become arrows or lines where those stand for the same hyperedges, and junctions

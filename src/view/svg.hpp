@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -11,5 +12,8 @@ std::string svg_text(double x, double y, std::string_view style, std::string_vie
 /// A whole drawing on white, in pixels. `style` is attributes that all of `body` inherits.
 std::string svg_document(double width, double height, std::string_view style,
                          std::string_view body);
+
+/// The extension of an output file, in small letters.
+std::string lower_extension(const std::filesystem::path& path);
 
 }  // namespace hyperdo::view

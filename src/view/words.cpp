@@ -19,6 +19,14 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
 }
 
+std::string percentage(double probability) {
+  if (probability == 0) return "0%";
+  if (probability == 1) return "100%";
+  if (probability < 0.001) return "<0.1%";
+  if (probability > 0.999) return ">99.9%";
+  return fmt::format("{:.1f}%", 100 * probability);
+}
+
 std::string symbol(std::string_view name) {
   const bool plain = name.find_first_of(" ,()|=\"") == std::string_view::npos;
   return plain && printable(name) == name ? std::string(name) : fmt::format("{:?}", name);

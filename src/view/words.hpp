@@ -17,6 +17,9 @@ std::string format_count(double count);
 /// "1 variable", "2,000 variables".
 std::string counted(std::size_t count, std::string_view noun);
 
+/// "75.7%". Only zero is "0%", and only one is "100%".
+std::string percentage(double probability);
+
 /// A name as it stands in a list or formula: in double quotes if it could be misread there.
 std::string symbol(std::string_view name);
 
