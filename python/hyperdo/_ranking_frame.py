@@ -29,6 +29,11 @@ class Ranking(pd.DataFrame):
     def _constructor(self) -> type[Ranking]:
         return Ranking
 
+    def _repr_html_(self) -> str | None:
+        # A notebook would take the dollars in a name for mathematics.
+        with pd.option_context("display.html.use_mathjax", False):
+            return pd.DataFrame(self)._repr_html_()  # type: ignore[operator, no-any-return]
+
     def chart(self, top: int | None = None) -> Chart:
         """The change in each of the first `top` (25) rows as a bar, with its interval."""
         if not {"variable", "state", "change"} <= set(self.columns):

@@ -26,6 +26,7 @@ WRITERS = [
     "network 'vaccinated -> ill' --units examples/flu_people.csv -o out.json",
     f"predict {MODEL} examples/new_patients.csv success -o out.csv",
     f"rank {MODEL} success=yes --chart out.svg",
+    f"report {MODEL} -o out.html",
     f"sample {MODEL} -o out.csv",
     f"sample {MODEL} -o out.csv.gz",
 ]
@@ -42,6 +43,7 @@ PRINTERS = [
     f"identify {MODEL} --do treatment --outcome success",
     f"predict {MODEL} examples/new_patients.csv success",
     f"query {MODEL} --json",
+    f"report {MODEL}",
     f"sample {MODEL} --rows 1000000000",
     f"separated {MODEL} size success",
     f"show {MODEL}",
