@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "data/spelling.hpp"
+#include "io/csv_formula.hpp"
 
 namespace hyperdo {
 namespace {
@@ -98,8 +99,10 @@ CsvScanner::Found CsvScanner::next() {
 
 std::string cell_text(std::string_view cell) {
   cell = trimmed(cell);
-  if (!cell.starts_with('"')) return std::string(cell);
-  cell = trimmed(cell.substr(1, cell.size() - 2));
+  const bool is_quoted = cell.starts_with('"');
+  if (is_quoted) cell = trimmed(cell.substr(1, cell.size() - 2));
+  if (cell.starts_with('\'') && needs_formula_guard(cell)) cell.remove_prefix(1);
+  if (!is_quoted) return std::string(cell);
   std::string text;
   for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) {
     if (!cell.substr(i).starts_with("\r\n")) text += cell[i];

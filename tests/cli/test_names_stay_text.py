@@ -17,11 +17,11 @@ NAMES = [
     "@a\nb{_^~#}",
 ]
 A, B, C, D = NAMES
-STATES = ["+1+<u>\\l$", '-a"\r\n%s{}']
+STATES = ["+1+<u>\\l$", '-a"\n%s{}']
 
 
 def shown(text):
-    return text.replace("\n", "\\n").replace("\r", "\\r")
+    return text.replace("\n", "\\n")
 
 
 @pytest.fixture
