@@ -11,6 +11,20 @@
 #include "view/words.hpp"
 
 namespace hyperdo {
+namespace {
+
+/// Keeps apart the pairs that TeX would join into a dash, a quotation mark or an inverted sign.
+std::string latex_text(std::string_view text) {
+  std::string latex = "\\text{";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view pair = text.substr(i, 2);
+    latex += text[i];
+    if (pair == "--" || pair == "''" || (pair.size() == 2 && pair[1] == '`')) latex += "}\\text{";
+  }
+  return latex + "}";
+}
+
+}  // namespace
 
 /// Signs are escaped in mathematics mode, the only place where LaTeX and MathJax agree on how.
 std::string view::latex_name(std::string_view name) {
@@ -22,7 +36,7 @@ std::string view::latex_name(std::string_view name) {
   std::string latex;
   for (std::size_t start = 0; start < shown.size();) {
     const std::size_t end = std::min(shown.find_first_of(kSigns, start), shown.size());
-    if (end > start) latex += fmt::format("\\text{{{}}}", shown.substr(start, end - start));
+    if (end > start) latex += latex_text(std::string_view(shown).substr(start, end - start));
     if (end == shown.size()) break;
     switch (const char sign = shown[end]) {
       case '\\':

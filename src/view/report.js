@@ -68,7 +68,7 @@ function showTable({ rows, notes }, isChosen) {
   const rest = [];
   if (shown.length < rows.length) rest.push(`${shown.length} of ${rows.length} variables are shown.`);
   if (isChosen && rows.length < baseline.rows.length - 1) {
-    rest.push("Variables that neither changes, to this precision, are left out.");
+    rest.push("Variables that stay as they were, to this precision, are left out.");
   }
   byId("rest").textContent = rest.join(" ");
   byId("more").hidden = rows.length <= VARIABLES_AT_FIRST;

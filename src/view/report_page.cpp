@@ -18,6 +18,7 @@ namespace {
 using view::escaped_html;
 
 constexpr std::size_t kPageRows = 12;
+constexpr std::size_t kPageBars = 20;
 constexpr std::size_t kPageRankedRows = 100;
 
 /// The policy makes the browser itself refuse any request.
@@ -126,11 +127,11 @@ std::string ranking_section(const Report& report) {
     const Ranked<Ranking> ranked = view::ranked_of(report);
     const bool is_open = ranked.result.rows.size() <= kPageRows || !notices(ranked).empty();
     body = fmt::format(
-        "<div class=\"scroll chart\" role=\"img\" aria-label=\"A chart of the table "
+        "<div class=\"chart\" role=\"img\" aria-label=\"A chart of the table "
         "below\">{}</div>"
         "\n<details{}><summary>The ranking as a table</summary>\n{}</details>\n",
-        to_svg(chart_of(ranked), kPageRows), is_open ? " open" : "",
-        page_tables(to_html(ranked, is_open ? 2 * kPageRows : kPageRankedRows)));
+        to_svg(chart_of(ranked), kPageBars), is_open ? " open" : "",
+        page_tables(to_html(ranked, is_open ? kPageBars : kPageRankedRows)));
   }
   return page_section("ranking", "Where to intervene", body);
 }

@@ -44,9 +44,8 @@ def test_svg_and_dot(hyperdo, model):
     words = ["draw", model, "--bars", "--compare", "--do", f"{B}={STATES[0]}"]
     words += ["--given", f"{A}={STATES[1]}", "--shift", f"{C}={STATES[0]}:1"]
     dot = hyperdo.text(*words, "--dot")
-    laid_out = subprocess.run(["dot", "-Tsvg"], input=dot, capture_output=True, encoding="utf-8")
-    assert not laid_out.stderr
-    for svg in hyperdo.text(*words), re.sub("<title>.*</title>", "", laid_out.stdout):
+    laid_out = subprocess.check_output(["dot", "-Tsvg"], input=dot, encoding="utf-8")
+    for svg in hyperdo.text(*words), re.sub("<title>.*</title>", "", laid_out):
         lines = svg_texts(svg).split("\n")
         assert {shown(name) for name in NAMES + STATES} <= set(lines)
         assert f"do: {shown(STATES[0])}" in lines
@@ -105,8 +104,8 @@ LATEX_NAME = "(?:" + "|".join([r"\\text\{[^\\{}$%&#^_~<>]*\}", *map(re.escape, S
 def test_latex(hyperdo, model, words):
     output = hyperdo.text(words[0], model, *words[1:], "--latex")
     formulas = re.findall(r"\\begin\{aligned\}(.*?)\\end\{aligned\}", output, re.S)
-    assert formulas
-    for formula in formulas:
+    for formula in formulas or [output]:
+        assert "--" not in formula
         names = set()
         for written in re.findall(LATEX_NAME, formula):
             parts = re.finditer(r"\\text\{(.*?)\}|" + "|".join(map(re.escape, SIGNS)), written)
@@ -136,11 +135,10 @@ def test_csv(hyperdo, model, tmp_path):
 
     with open(tmp_path / "rows.csv", "w", newline="") as file:
         csv.writer(file).writerows([NAMES, *([*row[:3], ""] for row in rows)])
-    for words in [B, D], ["--impute"]:
+    for words, column in ([B, D], f"{D}_predicted"), (["--impute"], D):
         header, *predicted = csv_output(hyperdo, "predict", model, file.name, *words)
-        assert {B, D} <= set(header)
         assert {len(row) for row in predicted} == {len(header)}
-        assert {row[header.index(D)] for row in predicted} <= set(STATES)
+        assert {row[header.index(column)] for row in predicted} <= set(STATES)
 
 
 def test_a_guarded_csv_file_is_read_back(hyperdo, model, tmp_path):

@@ -85,10 +85,13 @@ def test_a_closed_pipe_does_not_cost_the_file(hyperdo, writer):
 
 
 def test_a_full_disk_keeps_the_old_file(hyperdo, writer, tmp_path):
-    def room_for_ten_bytes():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+    # The limit also holds for the files in memory through which a report talks to Graphviz.
+    room = 10_000 if writer[0] == "report" else 10
 
-    result = hyperdo.run(*writer, preexec_fn=room_for_ten_bytes)
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    result = hyperdo.run(*writer, preexec_fn=little_room)
     assert result.returncode == 2
     assert f"cannot write {writer[-1]}: File too large" in result.stderr
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

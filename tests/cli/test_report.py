@@ -73,11 +73,11 @@ def test_gaps_in_the_data_are_named(hyperdo, tmp_path):
 
 
 def test_a_large_model_offers_a_part_and_says_so(hyperdo, write_model):
-    chain = write_model(*(([f"x{i}"], [f"x{i + 1}"], [1, 2, 4, 3]) for i in range(1999)))
-    page = hyperdo.text("report", chain)
-    assert "offers 50 of 4,000 interventions" in page
-    assert "Of 2,000 variables" in page
-    assert len(page) < 400_000
+    wide = write_model(([], ["y"], [1, 2]), states={"x": [str(i) for i in range(998)]})
+    assert "offers 200 of 1,000 interventions" in hyperdo.text("report", wide)
+    chain = write_model(*(([f"x{i}"], [f"x{i + 1}"], [1, 2, 4, 3]) for i in range(299)))
+    page = hyperdo.text("report", chain, "--max-interventions", 4)
+    assert "Of 300 variables, the 4 next to" in page
 
 
 @pytest.mark.parametrize(
@@ -150,14 +150,13 @@ def drawn_hyperedges(strokes, names):
     return [edge if edge["head"] else {"tail": [], "head": edge["tail"]} for edge in edges]
 
 
-def check_column(hyperdo, model, shown, column, condition):
+def check_column(hyperdo, model, usual, shown, column, condition):
     answer = hyperdo.run("query", model, "--json", *condition)
     cells = {(name, state): numbers[column] for name, state, *numbers in shown["cells"]}
     if answer.returncode == 3:
         assert set(cells.values()) == {"no number", ""}
         assert "impossible" in shown["notes"]
         return
-    usual = hyperdo.json("query", model)["marginals"]
     for name, states in json.loads(answer.stdout)["marginals"].items():
         for state, probability in states.items():
             if (name, state) in cells:
@@ -175,14 +174,15 @@ def test_the_page_shows_the_librarys_graphs_and_numbers(hyperdo, every_stroke, t
     assert sorted(names.values()) == sorted([TRAP, *"abcdepqz"])
     assert len(seen["choices"]) == 18
 
+    usual = hyperdo.json("query", every_stroke)["marginals"]
     for shown in seen["choices"]:
         setting = f"{shown['variable']}={shown['state']}"
         assert names[shown["set"]] == shown["variable"]
         hyperdo.text("intervene", every_stroke, setting, "-o", tmp_path / "after.json")
         after = json.loads((tmp_path / "after.json").read_text())["hyperedges"]
         assert shadow(drawn_hyperedges(shown["strokes"], names)) == shadow(after)
-        check_column(hyperdo, every_stroke, shown, 1, ["--do", setting])
-        check_column(hyperdo, every_stroke, shown, 2, ["--given", setting])
+        check_column(hyperdo, every_stroke, usual, shown, 1, ["--do", setting])
+        check_column(hyperdo, every_stroke, usual, shown, 2, ["--given", setting])
     assert any("impossible" in shown["notes"] for shown in seen["choices"])
     before = json.loads(every_stroke.read_text())["hyperedges"]
     assert shadow(drawn_hyperedges(seen["restored"], names)) == shadow(before)

@@ -4,7 +4,9 @@ import shlex
 import pytest
 
 
-@pytest.mark.parametrize("verb", ["query", "show", "intervene", "fit", "convert", "counterfactual", "report"])
+@pytest.mark.parametrize(
+    "verb", ["query", "show", "intervene", "fit", "convert", "counterfactual", "report"]
+)
 def test_each_verb_has_help_whose_examples_run(hyperdo, tmp_path, verb):
     assert f"\n  {verb} " in hyperdo.text("--help")
     text = hyperdo.text(verb, "--help")

@@ -45,7 +45,7 @@ RESULTS = {
     "feedback": lambda rows: MODEL.feedback(X),
     "fit": lambda rows: hd.fit(MODEL.graph, rows).fit_summary,
     "check": lambda rows: hd.check(MODEL.graph, rows),
-    "learn": lambda rows: hd.learn(rows),
+    "learn": hd.learn,
     "compare": lambda rows: hd.compare(MODEL.graph, MODEL.graph.intervene([Y])),
     "network": fitted_network,
     "graph": lambda rows: MODEL.graph,
