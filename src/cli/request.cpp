@@ -64,7 +64,8 @@ void add_records(Request& request, const std::vector<std::vector<Setting>>& reco
 }  // namespace
 
 void MechanismArguments::add_to(Arguments& arguments) {
-  arguments.add("--shift X=STATE:N", &shifts, "Add N to that state's log potential; repeats");
+  arguments.add("--shift X=STATE:N", &shifts,
+                "Add N to that state's log potential, or X:N to a measurement; repeats");
   arguments.add("--policy FILE", &policies, "New mechanisms, in a model file's form; repeats");
 }
 
@@ -80,7 +81,8 @@ Conditions MechanismArguments::resolve(const Model& model) const {
 }
 
 void RequestArguments::add_conditions_to(Arguments& arguments) {
-  arguments.add("--do X=STATE", &intervention, "Set X by intervention; repeats");
+  arguments.add("--do X=STATE", &intervention,
+                "Set X to a state or a number, by intervention; repeats");
   mechanisms.add_to(arguments);
   arguments.add("--given X=STATE", &given, "Observe X, after the intervention; repeats");
   arguments.add("--likelihood X=W,W,...", &likelihoods,

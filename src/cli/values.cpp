@@ -86,6 +86,15 @@ Setting parse_setting(const Model& model, std::string_view option, std::string_v
 Shift parse_shift(const Model& model, std::string_view option, std::string_view text) {
   const std::size_t cut = text.rfind(':');
   const auto amount = cut == kNowhere ? std::nullopt : as_number<double>(text.substr(cut + 1));
+  if (const auto named = model.graph().names().find(text.substr(0, cut));
+      named && model.is_measurement(VertexId(*named))) {
+    if (amount) return {{VertexId(*named), {}}, *amount};
+    throw bad_value(option, text, "write a measurement and what to add to it, as in X:0.5");
+  }
+  if (const auto named = model.graph().names().find(text.substr(0, text.find('=')));
+      named && model.is_measurement(VertexId(*named))) {
+    throw bad_value(option, text, "write a measurement and what to add to it, as in X:0.5");
+  }
   if (!amount || text.find('=') > cut) {
     throw bad_value(option, text,
                     "write a state and what to add to its log potential, as in X=yes:-1.5");

@@ -19,10 +19,10 @@ std::string_view trimmed(std::string_view text);
 /// The parts of `text` between commas, trimmed. Empty ones are kept.
 std::vector<std::string_view> comma_separated(std::string_view text);
 
-/// "X=STATE". Either side may itself contain '=', if the model allows only one reading.
+/// "X=STATE", or "X=1.5". Either side may itself contain '=', if the model allows only one reading.
 Setting parse_setting(const Model& model, std::string_view option, std::string_view text);
 
-/// "X=STATE:-1.5"
+/// "X=STATE:-1.5", or "X:0.5" for a measurement.
 Shift parse_shift(const Model& model, std::string_view option, std::string_view text);
 
 inline constexpr std::string_view kOutcomeHelp =

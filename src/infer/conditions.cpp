@@ -15,7 +15,12 @@ std::string describe_intervention(const Model& model, const Conditions& conditio
   std::vector<std::string> shifts;
   shifts.reserve(conditions.shifts.size());
   for (const Shift& shift : conditions.shifts) {
-    shifts.push_back(fmt::format("{}:{:+}", describe(model, {&shift.setting, 1}), shift.amount));
+    const VertexId variable = shift.setting.variable;
+    shifts.push_back(fmt::format("{}:{:+}",
+                                 model.is_measurement(variable)
+                                     ? model.name(variable)
+                                     : describe(model, {&shift.setting, 1}),
+                                 shift.amount));
   }
   std::vector<std::string> parts;
   const auto add = [&](std::string_view kind, const std::string& list) {

@@ -1,28 +1,14 @@
 #include "infer/plan_cache.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "hyperdo/core/error.hpp"
+#include "infer/request.hpp"
 
 namespace hyperdo {
 namespace {
 
 constexpr std::size_t kMostPlans = 32;
 constexpr double kMostBytes = 256e6;
-
-void check_targets(const Model& model, std::span<const VertexId> targets) {
-  std::vector<bool> seen(model.variable_count());
-  for (const VertexId target : targets) {
-    require_known(model, target);
-    if (seen[target]) {
-      throw InputError(
-          fmt::format("the target '{}' is listed twice; list it once", model.name(target)));
-    }
-    seen[target] = true;
-  }
-}
 
 }  // namespace
 

@@ -139,7 +139,8 @@ template class Readout<Wide>;
 std::vector<std::size_t> marginal_starts(const Model& model, std::span<const VertexId> targets) {
   std::vector<std::size_t> starts(targets.size() + 1);
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    starts[i + 1] = starts[i] + model.state_count(targets[i]);
+    starts[i + 1] =
+        starts[i] + (model.is_measurement(targets[i]) ? 2 : model.state_count(targets[i]));
   }
   return starts;
 }

@@ -37,6 +37,24 @@ double default_memory_limit() {
   return std::min(4e9, half_of_memory);
 }
 
+void check_targets(const Model& model, std::span<const VertexId> targets) {
+  std::vector<bool> seen(model.variable_count());
+  for (const VertexId target : targets) {
+    require_known(model, target);
+    if (seen[target]) {
+      throw InputError(
+          fmt::format("the target '{}' is listed twice; list it once", model.name(target)));
+    }
+    seen[target] = true;
+  }
+}
+
+void check_memory_limit(const QueryOptions& options) {
+  if (options.memory_limit > 0) return;
+  throw InputError(
+      fmt::format("the memory limit is {}; give a positive number of bytes", options.memory_limit));
+}
+
 std::vector<Setting> Request::intervention() const {
   std::vector<Setting> settings(shape.intervened_count);
   for (std::size_t i = 0; i < settings.size(); ++i)
@@ -95,8 +113,8 @@ std::string impossible_evidence(const Model& model, const Conditions& conditions
                                 ? "under " + describe_intervention(model, conditions)
                                 : "in this model";
   return fmt::format(
-      "impossible evidence: {} has probability zero {}. Check the states, or leave some of it out",
-      evidence, under);
+      "impossible evidence: {} has probability zero {}. Check the {}, or leave some of it out",
+      evidence, under, model.has_measurements() ? "states and values" : "states");
 }
 
 }  // namespace hyperdo

@@ -21,6 +21,10 @@ struct Request {
   }
 };
 
+/// Throw InputError for a target that is unknown or repeated, and a limit that is not positive.
+void check_targets(const Model& model, std::span<const VertexId> targets);
+void check_memory_limit(const QueryOptions& options);
+
 /// Throws InputError for a bad setting or likelihood, and NoAnswerError if settings contradict.
 Request make_request(const Model& model, Goal goal, std::span<const VertexId> targets,
                      const Conditions& conditions);

@@ -53,8 +53,9 @@ Conditions with_row(Conditions conditions, const EvidenceRows& rows, std::size_t
   conditions.given.reserve(conditions.given.size() + rows.columns.size());
   for (std::size_t column = 0; column < rows.columns.size(); ++column) {
     const std::int32_t cell = cells_of(rows, row)[column];
-    if (cell != EvidenceRows::kMissing)
-      conditions.given.push_back({rows.columns[column], StateId(cell)});
+    if (cell == EvidenceRows::kMissing) continue;
+    const double value = rows.values.empty() ? 0 : rows.values[row * rows.columns.size() + column];
+    conditions.given.push_back({rows.columns[column], StateId(cell), value});
   }
   return conditions;
 }

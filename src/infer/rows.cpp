@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <limits>
 
 #include "hyperdo/core/bytes.hpp"
@@ -19,11 +20,22 @@ void check_rows(const Model& model, const EvidenceRows& rows) {
   for (const VertexId column : rows.columns) {
     require_known(model, column);
     counts.push_back(static_cast<std::int64_t>(model.state_count(column)));
+    if ((model.is_measurement(column) || !rows.values.empty()) &&
+        rows.values.size() != rows.states.size()) {
+      throw InputError(fmt::format("the evidence has {} cells and {} values; give one for each",
+                                   rows.states.size(), rows.values.size()));
+    }
   }
   for (std::size_t row = 0; row < rows.row_count; ++row) {
     for (std::size_t column = 0; column < counts.size(); ++column) {
       const std::int32_t cell = rows.states[row * counts.size() + column];
       if (cell >= EvidenceRows::kMissing && cell < counts[column]) continue;
+      if (model.is_measurement(rows.columns[column])) {
+        const double value = rows.values[row * counts.size() + column];
+        if (std::isfinite(value)) continue;
+        throw InputError(fmt::format("row {}: the value of '{}' is {}; give a finite number",
+                                     row + 1, model.name(rows.columns[column]), value));
+      }
       throw InputError(fmt::format("row {}: '{}' has {} states, so it has no state number {}",
                                    row + 1, model.name(rows.columns[column]), counts[column],
                                    cell));

@@ -9,6 +9,7 @@
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/io/limits.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/noisy.hpp"
 #include "io/disk.hpp"
 #include "io/formats.hpp"
@@ -64,6 +65,7 @@ Written write(const Model& model, const Codec& codec) {
           "the name or a state of variable '{}' is not UTF-8; rename it", model.name(variable))));
     }
   }
+  if (codec.format != Format::kJson) require_categories(model, "this format");
   double entries = 0;
   for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
     entries += static_cast<double>(model.numbers(edge).size());
@@ -89,6 +91,11 @@ Written write(const Model& model, const Codec& codec) {
     written.notices.emplace_back(
         "this format has no noisy mechanisms, so they became full tables. The probabilities are "
         "the same; JSON keeps the links");
+  }
+  if (codec.format != Format::kJson && std::ranges::any_of(all_variables(model), [&](VertexId v) {
+        return !model.cuts(v).empty();
+      })) {
+    written.notices.emplace_back("this format drops the cuts between bins; JSON keeps them");
   }
   if (record != nullptr && codec.format != Format::kJson) {
     written.notices.emplace_back(

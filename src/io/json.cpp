@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include "hyperdo/model/gaussian_terms.hpp"
 #include "io/formats.hpp"
 #include "io/json_fields.hpp"
+#include "io/json_gaussian.hpp"
 #include "io/json_noisy.hpp"
 #include "io/json_record.hpp"
 #include "io/json_tied.hpp"
@@ -53,6 +56,7 @@ class JsonReader {
     }
     names_ = model.graph().names();
     named_ = model;
+    has_measurements_ = model.has_measurements();
     for (Json& item : json_items(source_, *parts[0], Json::Kind::kObject)) read_hyperedge(item);
     if (potentials_.empty()) {
       source_.fail(parts[0]->place, "the policy is empty; list a hyperedge for each new mechanism");
@@ -65,6 +69,7 @@ class JsonReader {
     const auto states =
         model.states(json_variable(source_, place, variable.name, model.graph().names()));
     if (std::ranges::equal(states, variable.states)) return;
+    if (states.empty()) source_.fail(place, "in the model '{}' is a measurement", variable.name);
     source_.fail(place, "in the model '{}' has the states {}; use those, in that order",
                  variable.name, listed(states));
   }
@@ -88,28 +93,64 @@ class JsonReader {
   }
 
   void read_variable(Json& object) {
-    const auto [name, states] = json_members<2>(source_, object, {"name", "states"});
+    const auto [name, states, measurement, cuts] =
+        json_members<4>(source_, object, {"name", "states", "measurement", "cuts"}, 1);
     if (name->string.empty()) source_.fail(name->place, "\"name\" must be a name in double quotes");
     if (!names_.insert(name->string).second) {
       source_.fail(name->place, "two variables are named '{}'; rename one of them", name->string);
     }
     Variable& variable = variables_.emplace_back();
     variable.name = name->string;
+    variable.is_measurement = measurement != nullptr && json_flag(source_, *measurement);
+    has_measurements_ = has_measurements_ || variable.is_measurement;
+    if (cuts != nullptr) variable.cuts = json_numbers(source_, *cuts);
+    if (states == nullptr) {
+      if (variable.is_measurement) return;
+      source_.fail(object.place,
+                   R"(the key "states" is missing; list them, or write "measurement": true)");
+    }
     variable.states.reserve(states->items.size());
     for (Json& state : json_items(source_, *states, Json::Kind::kString)) {
       variable.states.push_back(std::move(state.string));
     }
   }
 
+  const Model& named() {
+    if (!named_) named_ = source_.model(variables_, {});
+    return *named_;
+  }
+
+  void read_gaussian_hyperedge(Json& object) {
+    const bool is_linear = find_member(object, "linear") != nullptr;
+    potentials_.push_back(read_gaussian(source_, object, named()));
+    if (!is_linear || linear_effects_.insert(potentials_.back().head[0]).second) return;
+    source_.fail(object.place,
+                 "'{}' has two linear mechanisms, which would not add up; give one all its causes",
+                 names_[potentials_.back().head[0]]);
+  }
+
+  /// A model would take a table for a Gaussian term, if it had the right length.
+  void require_categorical(Json& object) {
+    Json* head = find_member(object, "head");
+    if (!has_measurements_ || head == nullptr) return;
+    const Hyperedge edge{{}, json_variables(source_, *head, names_)};
+    try {
+      refuse_measured_table(named(), edge, R"(write "linear", or "precision")");
+    } catch (const InputError& error) {
+      source_.fail(object.place, "{}", error.what());
+    }
+  }
+
   void read_noisy_hyperedge(Json& object) {
     const auto [tail, head, noisy] = json_members<3>(source_, object, {"tail", "head", "noisy"});
-    if (!named_) named_ = source_.model(variables_, {});
     Hyperedge edge{json_variables(source_, *tail, names_), json_variables(source_, *head, names_)};
-    potentials_.push_back(read_noisy(source_, *noisy, *named_, std::move(edge)));
+    potentials_.push_back(read_noisy(source_, *noisy, named(), std::move(edge)));
   }
 
   void read_hyperedge(Json& object) {
     if (find_member(object, "noisy") != nullptr) return read_noisy_hyperedge(object);
+    if (has_gaussian_key(object)) return read_gaussian_hyperedge(object);
+    require_categorical(object);
     if (find_member(object, "shared") != nullptr) {
       potentials_.push_back(tied_.read_hyperedge(object, HyperedgeId(potentials_.size()), names_));
       return;
@@ -124,8 +165,10 @@ class JsonReader {
   Names names_;
   std::vector<Variable> variables_;
   std::vector<Potential> potentials_;
-  /// The variables alone, for noisy links to find states in.
+  /// The variables alone, for mechanisms to find states in.
   std::optional<Model> named_;
+  bool has_measurements_ = false;
+  std::set<VertexId> linear_effects_;
 };
 
 }  // namespace
@@ -144,8 +187,12 @@ Written write_json(const Model& model) {
   for (const VertexId variable : all_variables(model)) {
     text += variable == 0 ? "\n    {\"name\": " : ",\n    {\"name\": ";
     append_string(model.name(variable));
-    text += ", \"states\": ";
-    append_list(text, model.states(variable), append_string);
+    if (model.is_measurement(variable)) {
+      text += ", \"measurement\": true";
+    } else {
+      append_list(text += ", \"states\": ", model.states(variable), append_string);
+    }
+    if (!model.cuts(variable).empty()) append_numbers(text += ", \"cuts\": ", model.cuts(variable));
     text += '}';
   }
   text += "\n  ]";
@@ -158,6 +205,8 @@ Written write_json(const Model& model) {
     append_names(text, graph.names(), graph.head(edge));
     if (model.noisy(edge) != nullptr) {
       append_noisy(text += ", \"noisy\": ", model, edge);
+    } else if (model.is_gaussian(edge)) {
+      append_gaussian(text, model, edge);
     } else if (!append_tie(text, model, edge)) {
       append_numbers(text += ", \"table\": ", model.table(edge));
     }

@@ -53,6 +53,12 @@ nb::handle BoundModel::label(const Setting& setting) const {
 
 DictOf<double> BoundModel::distribution(VertexId variable,
                                         std::span<const double> probabilities) const {
+  if (model().is_measurement(variable)) {
+    DictOf<double> moments;
+    moments["mean"] = probabilities[0];
+    moments["variance"] = probabilities[1];
+    return moments;
+  }
   const Strings& kept = strings(variable);
   auto dict = owned<DictOf<double>>(PyDict_Copy(kept.zeros.ptr()));
   for (std::size_t state = 0; state < probabilities.size(); ++state) {
@@ -67,7 +73,11 @@ DictOf<double> BoundModel::distribution(VertexId variable,
 
 DictOf<nb::str> BoundModel::to_dict(std::span<const Setting> settings) const {
   DictOf<nb::str> dict;
-  for (const Setting& setting : settings) dict[name(setting.variable)] = label(setting);
+  for (const Setting& setting : settings) {
+    dict[name(setting.variable)] = model().is_measurement(setting.variable)
+                                       ? to_python(label_of(model(), setting))
+                                       : nb::borrow(label(setting));
+  }
   return dict;
 }
 
@@ -97,12 +107,19 @@ StateId to_state(const Model& model, VertexId variable, nb::handle label) {
                      to_label(label, fmt::format("the state of '{}'", model.name(variable))));
 }
 
+Setting to_setting(const Model& model, VertexId variable, nb::handle value) {
+  if (!model.is_measurement(variable)) return {variable, to_state(model, variable, value)};
+  if (PyUnicode_Check(value.ptr())) {
+    return model.setting(model.name(variable), to_text(value, "a value"));
+  }
+  return {variable, {}, to_number(value, fmt::format("the value of '{}'", model.name(variable)))};
+}
+
 std::vector<Setting> to_settings(const Model& model, nb::handle mapping, std::string_view what) {
   std::vector<Setting> settings;
   if (PyDict_Check(mapping.ptr())) settings.reserve(PyDict_GET_SIZE(mapping.ptr()));
   for_each_item(mapping, what, [&](nb::handle name, nb::handle label) {
-    const VertexId variable = to_variable(model, name);
-    settings.push_back({variable, to_state(model, variable, label)});
+    settings.push_back(to_setting(model, to_variable(model, name), label));
   });
   return settings;
 }

@@ -23,8 +23,9 @@ class BoundModel {
 
   /// These strings are made when first needed, and kept.
   nb::handle name(VertexId variable) const;
+  /// Of a category.
   nb::handle label(const Setting& setting) const;
-  /// A new dict from each of the variable's states to its probability.
+  /// A new dict from each of the variable's states to its probability, or of "mean" and "variance".
   DictOf<double> distribution(VertexId variable, std::span<const double> probabilities) const;
   DictOf<nb::str> to_dict(std::span<const Setting> settings) const;
 
@@ -50,7 +51,9 @@ VertexId to_variable(const Model& model, nb::handle name);
 /// True names the state spelled "true" in any letter case, or else the state 1; False likewise.
 std::string boolean_label(std::span<const std::string> states, bool value);
 StateId to_state(const Model& model, VertexId variable, nb::handle label);
-/// From a mapping of variables to states.
+/// From a category's state, or a measurement's value.
+Setting to_setting(const Model& model, VertexId variable, nb::handle value);
+/// From a mapping of variables to those.
 std::vector<Setting> to_settings(const Model& model, nb::handle mapping, std::string_view what);
 
 }  // namespace hyperdo::python

@@ -151,6 +151,9 @@ std::vector<Shift> to_shifts(const Model& model, nb::handle value) {
     const auto add = [&](nb::handle state, nb::handle amount) {
       shifts.push_back({{variable, to_state(model, variable, state)}, to_number(amount, what)});
     };
+    if (model.is_measurement(variable)) {
+      return shifts.push_back({{variable, {}}, to_number(amounts, what)});
+    }
     if (is_mapping(amounts)) return for_each_item(amounts, what, add);
     if (!nb::isinstance<nb::tuple>(amounts) || nb::len(amounts) != 2) {
       refuse(what, "a dict of amounts by state, such as {'yes': -1.5}", amounts);
