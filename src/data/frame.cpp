@@ -11,6 +11,7 @@
 #include "data/column_reader.hpp"
 #include "data/labels.hpp"
 #include "data/spelling.hpp"
+#include "data/whole_table.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
 
@@ -269,9 +270,16 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
     chunk.state_counts.push_back(reader.coding().final_codes.size());
   }
   const std::size_t measurements = std::ranges::count_if(codings, &Coding::is_measurement);
-  const std::size_t chunk_rows = std::clamp<std::size_t>(
-      kFrameChunkValues / std::max<std::size_t>(measurements, 1), 1024, kFrameChunkRows);
+  const WholeTable* whole = measurements > 0 ? sink.target<WholeTable>() : nullptr;
+  const std::size_t chunk_rows =
+      whole != nullptr
+          ? frame.size
+          : std::clamp<std::size_t>(kFrameChunkValues / std::max<std::size_t>(measurements, 1),
+                                    1024, kFrameChunkRows);
   if (measurements > 0) chunk.values.resize(width);
+  for (std::size_t i = 0; i < width; ++i) {
+    if (codings[i].is_measurement) chunk.values[i].reserve(std::min(chunk_rows, frame.size));
+  }
 
   Reporter reporter(progress, "reading");
   if (!frame.ids.empty()) pass_ids(frame, missing, selection.ids, reporter);
@@ -285,7 +293,7 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
         if (!readers[i].fill(first, chunk.size, chunk.columns[i], values)) is_finite = false;
       }
     };
-    if (chunk.size * (width - measurements) < 100'000) {
+    if (chunk.size * (whole != nullptr ? width : width - measurements) < 100'000) {
       fill(0, width);
     } else {
       parallel_for(width, fill);
@@ -294,6 +302,10 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
     if (!frame.weights.empty()) {
       const auto weights = frame.weights.subspan(first, chunk.size);
       chunk.weights.assign(weights.begin(), weights.end());
+    }
+    if (whole != nullptr) {
+      *whole->rows = std::move(chunk);
+      break;
     }
     sink(chunk);
     reporter.report(static_cast<double>(first + chunk.size) / static_cast<double>(frame.size));

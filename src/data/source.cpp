@@ -13,6 +13,7 @@
 
 #include "data/column_reader.hpp"
 #include "data/columns.hpp"
+#include "data/whole_table.hpp"
 #include "hyperdo/core/parallel.hpp"
 #include "hyperdo/data/compact.hpp"
 #include "hyperdo/data/frame.hpp"
@@ -86,22 +87,17 @@ Dataset read_table(const DataSource& source, const Selection& selection, std::si
   Rows rows{0, std::vector<std::vector<Code>>(columns.size()),
             std::vector<std::size_t>(columns.size())};
   std::optional<Counter> counter;
+  const WholeTable keep{&rows};
   const auto take = [&](const Rows& chunk) {
     if (counted_from == 0 && !counter && chunk.values.empty()) counter.emplace(columns);
     if (counter) return counter->add(chunk);
-    rows.size += chunk.size;
-    rows.state_counts = chunk.state_counts;
-    for (const std::size_t i : columns) {
-      rows.columns[i].insert(rows.columns[i].end(), chunk.columns[i].begin(),
-                             chunk.columns[i].end());
-    }
-    rows.weights.insert(rows.weights.end(), chunk.weights.begin(), chunk.weights.end());
-    append_values(rows, chunk);
+    keep(chunk);
     if (rows.size >= counted_from && rows.values.empty()) {
       counter.emplace(columns).add(std::exchange(rows, {}));
     }
   };
-  std::vector<Coding> codings = source(selection, take, progress);
+  std::vector<Coding> codings =
+      source(selection, counted_from == SIZE_MAX ? ChunkSink(keep) : ChunkSink(take), progress);
   if (!counter) return dataset_of(std::move(rows), selection, std::move(codings));
   const bool merges = std::ranges::any_of(codings, merges_codes);
   Dataset dataset = dataset_of(std::move(*counter).finish(), selection, std::move(codings));
@@ -110,6 +106,17 @@ Dataset read_table(const DataSource& source, const Selection& selection, std::si
 }
 
 }  // namespace
+
+void WholeTable::operator()(const Rows& chunk) const {
+  rows->size += chunk.size;
+  rows->state_counts = chunk.state_counts;
+  for (std::size_t i = 0; i < rows->columns.size(); ++i) {
+    rows->columns[i].insert(rows->columns[i].end(), chunk.columns[i].begin(),
+                            chunk.columns[i].end());
+  }
+  rows->weights.insert(rows->weights.end(), chunk.weights.begin(), chunk.weights.end());
+  append_values(*rows, chunk);
+}
 
 void recode(Rows& rows, std::size_t column, const Coding& coding) {
   rows.state_counts[column] = coding.states.size();

@@ -96,6 +96,10 @@ MixedData::MixedData(const Structure& structure, const DataSource& source,
   group_rows();
 }
 
+bool MixedData::has_fractional_weights() const {
+  return std::ranges::any_of(rows->weights, [](double w) { return w != std::floor(w); });
+}
+
 bool MixedData::is_set(VertexId v, std::size_t regime) const {
   return std::ranges::binary_search(regimes[regime], v);
 }
@@ -148,10 +152,8 @@ void MixedData::group_rows() {
 }
 
 FitData MixedData::categories(const Hypergraph& graph) const {
-  FitData data{variables, regimes, tally_of(graph, regimes, cells, cells.weights), count(cells),
-               weight};
-  data.has_fractional_weights =
-      std::ranges::any_of(rows->weights, [](double w) { return w != std::floor(w); });
+  FitData data{variables,    regimes, tally_of(graph, regimes, cells, cells.weights),
+               count(cells), weight,  has_fractional_weights()};
   for (const std::size_t v : measurements) data.variables[v] = {variables[v].name, {"any"}};
   return data;
 }

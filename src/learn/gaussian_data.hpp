@@ -25,6 +25,7 @@ struct MixedData {
   std::size_t regime_of(std::size_t cell) const {
     return regimes.size() > 1 ? cells.columns.back()[cell] : 0;
   }
+  bool has_fractional_weights() const;
   bool is_set(VertexId v, std::size_t regime) const;
   bool lacks(std::size_t row, VertexId v) const;
   /// The cell with these codes in the `keys` columns, which is added, with no weight, if it is new.

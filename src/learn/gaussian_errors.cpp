@@ -11,11 +11,44 @@
 namespace hyperdo::measured {
 namespace {
 
+/// The entries, with the constants apart if no other entry's estimate moves with theirs. That is so
+/// when all columns have a mean of zero, and then halves the work.
+std::vector<Indices> independent_blocks(const Component& component, std::span<const Entry> entries,
+                                        const Matrix& information) {
+  std::vector<Indices> blocks(2);
+  for (std::size_t a = 0; a < entries.size(); ++a) {
+    blocks[entries[a].column == component.constant() ? 0 : 1].push_back(a);
+  }
+  const auto is_apart = [&](std::size_t a) {
+    return std::ranges::all_of(blocks[1], [&](std::size_t b) {
+      const double shared = information(std::max(a, b), std::min(a, b));
+      return shared * shared <= 1e-26 * information(a, a) * information(b, b);
+    });
+  };
+  if (component.size > 1 && std::ranges::all_of(blocks[0], is_apart)) return blocks;
+  return {};
+}
+
 /// As if the expected sums were those of complete rows.
 Errors complete_errors(const Component& component, std::span<const Arm> arms, const Maximum& fit) {
   if (!is_curvature_affordable(static_cast<double>(fit.entries.size()), 0)) return {};
-  const auto at = likelihood_at(component, arms, fit.numbers, fit.entries, Derivatives::kSecond);
-  return {inverse_root(at.value().information).value_or(Matrix())};
+  Matrix information =
+      likelihood_at(component, arms, fit.numbers, fit.entries, Derivatives::kSecond)
+          .value()
+          .information;
+  const std::vector<Indices> blocks = independent_blocks(component, fit.entries, information);
+  if (blocks.empty()) return {inverse_root(information).value_or(Matrix())};
+  // Each block's root takes its place.
+  for (const Indices& block : blocks) {
+    const std::optional<Matrix> root = inverse_root(information.part(block, block));
+    if (!root) return {};
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      std::ranges::fill(information.row(block[i]), 0);
+      for (std::size_t j = i; j < block.size(); ++j)
+        information(block[i], block[j]) = (*root)(i, j);
+    }
+  }
+  return {std::move(information)};
 }
 
 /// Each direction as a column over the entries, whose steps along `basis` start at `first`.

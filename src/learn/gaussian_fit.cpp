@@ -105,22 +105,36 @@ class MixedFit {
       solve(std::nullopt);
       describe(nullptr);
     }
-    const Hypergraph graph = layout_.categorical_graph(data_);
-    const Model tables = fit_tables(structure_, graph, data_.categories(graph), options_, partner);
-
-    std::vector<Potential> potentials = potentials_of(tables);
-    potentials.resize(layout_.table_count);
+    std::vector<Potential> potentials;
+    FitRecord record = record_of_no_tables();
+    if (!data_.keys.empty() || options_.bootstrap > 0) {
+      const Hypergraph graph = layout_.categorical_graph(data_);
+      const Model tables =
+          fit_tables(structure_, graph, data_.categories(graph), options_, partner);
+      potentials = potentials_of(tables);
+      potentials.resize(layout_.table_count);
+      record = *tables.fit_record();
+    }
     Tables terms = with_terms({}, solution_.fits);
     for (HyperedgeId edge(layout_.table_count); edge < terms.size(); ++edge) {
       auto [tail, head] = layout_.graph.hyperedge(edge);
       potentials.push_back({std::move(tail), std::move(head), std::move(terms[edge])});
     }
-    return Model(data_.variables, std::move(potentials))
-        .with_record(completed(*tables.fit_record()));
+    return Model(data_.variables, std::move(potentials)).with_record(completed(std::move(record)));
   }
 
  private:
   std::span<const double> weights() const { return data_.rows->weights; }
+
+  FitRecord record_of_no_tables() const {
+    return {.rows = data_.weight,
+            .has_fractional_weights = data_.has_fractional_weights(),
+            .state_totals = Tables(data_.variables.size()),
+            .seed = options_.seed,
+            .log_likelihood = 0,
+            .deviance = 0,
+            .df = 0};
+  }
 
   /// With the options' prior, and then with none if that differs.
   Solution solve(const std::optional<TablesToFit>& tables) {
