@@ -38,7 +38,7 @@ target_include_directories(hyperdo
 target_include_directories(hyperdo SYSTEM PRIVATE ${Random123_INCLUDE_DIR})
 # Users of the installed library need not have the header-only dependencies.
 target_link_libraries(hyperdo PRIVATE
-  fmt::fmt hwy::hwy TBB::tbb ZLIB::ZLIB LBFGS::LBFGS Utf8proc::Utf8proc
+  fmt::fmt hwy::hwy TBB::tbb ZLIB::ZLIB LBFGS::LBFGS Utf8proc::Utf8proc pugixml::pugixml
   $<BUILD_INTERFACE:Eigen3::Eigen>
   $<BUILD_INTERFACE:Boost::headers>
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

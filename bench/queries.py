@@ -134,6 +134,28 @@ def marginals() -> None:
     )
 
 
+def loading(path: str) -> Pair:
+    ours, theirs = (
+        median(timed(load, path)[0] for _ in range(REPEATS))
+        for load in (hd.load, agrum.library().loadBN)
+    )
+    return ours, theirs
+
+
+def formats() -> None:
+    """Both read the files that pyAgrum writes, since it cannot read all that XDSL can hold."""
+
+    def measure(network: Network) -> list[Pair]:
+        peer = agrum.library().loadBN(network.path)
+        paths = [f"{network.path}.{extension}" for extension in ("xdsl", "net", "bifxml")]
+        for path in paths:
+            agrum.library().saveBN(peer, path)
+            assert hd.load(path).variables.keys() == network.model.variables.keys()
+        return [loading(path) for path in paths]
+
+    over_the_suite("Loading other formats", ["XDSL", "NET", "XMLBIF"], measure)
+
+
 def do_and_load() -> None:
     def measure(network: Network) -> list[Pair]:
         model = hd.load(network.path)
@@ -142,11 +164,7 @@ def do_and_load() -> None:
         queries = {query[:2]: query for query in drawn}.values()  # No plan is used twice.
         ours = [timed(one_marginal, model, t, do={v: s}) for t, v, s in queries]
         theirs = [[agrum.do_query(peer, *q, setup) for q in queries] for setup in agrum.SETUPS]
-        loads = [
-            median(timed(load, network.path)[0] for _ in range(REPEATS))
-            for load in (hd.load, agrum.library().loadBN)
-        ]
-        return [compared(ours, theirs), (loads[0], loads[1])]
+        return [compared(ours, theirs), loading(network.path)]
 
     over_the_suite("One do-query, and loading", ["Do-query", "Loading BIF"], measure)
 
@@ -264,4 +282,4 @@ def others() -> None:
 
 if __name__ == "__main__":
     print(f"hyperdo {hd.__version__}, pyAgrum {agrum.library().__version__}")
-    run_parts(marginals, do_and_load, hard, layered, scale, others)
+    run_parts(marginals, do_and_load, formats, hard, layered, scale, others)

@@ -34,7 +34,7 @@ install_python() {
 install_build_tools() {
   install_debian ca-certificates ccache cmake fonts-liberation g++ graphviz mold ninja-build \
     python3-dev python3-venv \
-    libboost1.81-dev libcli11-dev libeigen3-dev libfmt-dev libutf8proc-dev \
+    libboost1.81-dev libcli11-dev libeigen3-dev libfmt-dev libpugixml-dev libutf8proc-dev \
     liblbfgs-dev libhwy-dev librandom123-dev libtbb-dev nlohmann-json3-dev zlib1g-dev
   install_python scripts/requirements.txt
 }

@@ -8,6 +8,7 @@ from . import _core
 from ._answers import Explanation, Joint, Marginals, RowMarginals
 from ._check import DataReport, IndependenceTest, check
 from ._compare import Difference, Distance, Recovery, compare
+from ._conversions import from_pgmpy, from_pyagrum
 from ._counterfactual import Bounds, Causation, Counterfactual
 from ._effect import effect
 from ._effect_result import Contrast, Effect, Orientation
@@ -29,6 +30,7 @@ from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._learn import Learned, learn
 from ._model import Model, load
 from ._network import Network, NetworkEffects, NetworkEstimate, network
+from ._networkx import from_networkx
 from ._noisy import Noisy
 from ._pattern import Pattern
 from ._picture import Picture
@@ -101,6 +103,9 @@ __all__ = [
     "compare",
     "effect",
     "fit",
+    "from_networkx",
+    "from_pgmpy",
+    "from_pyagrum",
     "identify",
     "learn",
     "likelihood_ratio",

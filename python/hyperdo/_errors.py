@@ -1,5 +1,8 @@
 """The package's exceptions and warnings."""
 
+import warnings
+from collections.abc import Iterable
+
 
 class Error(Exception):
     """The base of all errors. A message says what is wrong, where, and what to do about it."""
@@ -39,6 +42,12 @@ class ConvergenceWarning(UserWarning):
 
 
 class FormatWarning(UserWarning):
-    """A file was saved in a format that does not keep all of the model."""
+    """A model or a structure was saved or converted to a form that does not keep all of it."""
 
     __module__ = "hyperdo"
+
+
+def warn_of_losses(notices: Iterable[str], depth: int = 1) -> None:
+    """`depth` counts the package's own calls between the user and this one."""
+    for notice in notices:
+        warnings.warn(notice, FormatWarning, stacklevel=depth + 2)

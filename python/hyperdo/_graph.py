@@ -9,7 +9,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from . import _core
 from ._drawing import DrawingMethods
 from ._equivalence import EquivalenceMethods
+from ._errors import warn_of_losses
 from ._labels import Labels
+from ._networkx import as_networkx
 from ._relations import RelationMethods
 from ._separation import SeparationMethods
 from ._structure_base import StructureBase, StructureLike
@@ -117,8 +119,22 @@ class Hypergraph(
         return Parameters(*(int(count) if count < 2**53 else count for count in counts))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes the structure text."""
-        _core.save_structure(self._native, path)
+        """Writes structure text, or dagitty's to a .dagitty file, and warns of any loss."""
+        warn_of_losses(_core.save_graph(self._native, path))
+
+    def to_networkx(self) -> Any:
+        """The shadow as a DiGraph, a Graph if it has only lines, or a MultiDiGraph if it has <->.
+
+        An edge's "kind" is "arrow", "line" or "confounded"; the last two go both ways. Nodes have
+        their declared "states", and "hidden".
+        """
+        shadow = self.shadow()
+        graph = as_networkx(
+            self.vertices, arrow=shadow.arrows, line=shadow.lines, confounded=self.confounded
+        )
+        graph.add_nodes_from((name, {"states": states}) for name, states in self.states.items())
+        graph.add_nodes_from(self.hidden, hidden=True)
+        return graph
 
     def _identity(self) -> tuple[set[object], ...]:
         edges = ((frozenset(tail), frozenset(head)) for tail, head in self.hyperedges)

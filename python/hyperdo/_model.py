@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _core
+from ._conversions import ConversionMethods
 from ._counterfactual import CounterfactualMethods
 from ._display import ROWS_SHOWN
 from ._effect import EffectMethods
-from ._errors import FormatWarning
+from ._errors import warn_of_losses
 from ._fit_summary import FitSummary
 from ._graph import Hypergraph
 from ._independence import AxiomReport
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 
 class Model(
+    ConversionMethods,
     CounterfactualMethods,
     EffectMethods,
     PredictionMethods,
@@ -157,8 +158,7 @@ class Model(
 
     def save(self, path: Path) -> None:
         """Writes the format that the extension names, with a FormatWarning for what that loses."""
-        for notice in _core.save(self._native, path):
-            warnings.warn(notice, FormatWarning, stacklevel=2)
+        warn_of_losses(_core.save(self._native, path))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_json, (_core.as_json(self._native),)
@@ -176,5 +176,5 @@ def _from_json(text: str) -> Model:
 
 
 def load(path: Path) -> Model:
-    """Reads a .json, .bif or .uai file, gzipped or not."""
+    """Reads a .json, .bif, .xdsl, .net, .xmlbif or .uai file, gzipped or not."""
     return Model._of(_core.load(path))

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._errors import warn_of_losses
 from ._labels import Label, Labels
+from ._networkx import as_networkx
 from ._picture import Picture
 
 if TYPE_CHECKING:
@@ -51,7 +53,12 @@ class Pattern:
 
     def save(self, path: Path) -> None:
         """Writes that text, which `hyperdo fit` and `hyperdo effect` read too."""
-        _core.save_graph(self, path)
+        warn_of_losses(_core.save_graph(self, path))
+
+    def to_networkx(self) -> Any:
+        """A DiGraph in which an edge of the "kind" "undirected" goes both ways."""
+        lines = getattr(self, "lines", ())  # What `learn` found may have them.
+        return as_networkx(self.vertices, arrow=self.arrows, undirected=self.undirected, line=lines)
 
     @property
     def vertices(self) -> list[str]:

@@ -96,10 +96,8 @@ void require_other_file(const std::string& output, const std::string& input) {
 }
 
 void save_fitted(const Model& model, const std::string& path) {
-  Saved saved{model, path, {}};
-  with_clean_stop([&](const Progress& progress) { saved.notices = save(model, path, progress); });
-  for (const std::string& notice : saved.notices) report("note", notice);
-  print_to_error(to_text(saved));
+  save_and_note([&](const Progress& progress) { return save(model, path, progress); });
+  print_to_error(to_text(Saved{model.variable_count(), path, {}}));
 }
 
 }  // namespace hyperdo::cli

@@ -54,9 +54,7 @@ Targets parse_targets(const Structure& structure, const std::optional<Model>& mo
 }
 
 void save_with_notices(const Model& model, const std::string& path) {
-  std::vector<std::string> notices;
-  with_clean_stop([&](const Progress& progress) { notices = save(model, path, progress); });
-  for (const std::string& notice : notices) report("note", notice);
+  save_and_note([&](const Progress& progress) { return save(model, path, progress); });
 }
 
 /// The model after shifts or a policy, and the settings in `words`.
@@ -101,7 +99,7 @@ void intervene(Arguments& arguments) {
   arguments.add("--by PROCEDURE", &by,
                 "as-written (the default), graph, hypergraph, deletion, shrinking or regimes");
   arguments.add("-o,--output FILE", &output,
-                "Write the result: a model to .json, .bif or .uai, else structure text");
+                "Write the result: a model to .json, .bif and the like, else structure text");
   arguments.add("--latex", &latex, "Print the factorisations as LaTeX");
   arguments.add("--all", &all, "Print long lists whole");
   arguments.parse(kInterveneExamples);
@@ -135,7 +133,8 @@ void intervene(Arguments& arguments) {
   if (writes_model) {
     save_intervened(*model, targets, procedure, *output);
   } else if (output) {
-    with_clean_stop([&](const Progress& stop) { save_structure(summary.after, *output, stop); });
+    save_and_note(
+        [&](const Progress& stop) { return save_structure(summary.after, *output, stop); });
   }
   if (output) report("note", "wrote " + *output);
   print(arguments.wants_json() ? to_json(summary) : to_text(summary, max_rows));

@@ -117,7 +117,7 @@ void save_learned(const Learned& learned, const std::string& path, const DataSou
                   const LearnOptions& options) {
   const StructureOrPattern graph = graph_of(learned, options.progress);
   if (!has_model_extension(path)) {
-    with_clean_stop([&](const Progress& progress) { save_graph(graph, path, progress); });
+    save_and_note([&](const Progress& progress) { return save_graph(graph, path, progress); });
     return print_to_error("Wrote " + printable(path));
   }
   const FitOptions fitting{

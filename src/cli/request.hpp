@@ -11,7 +11,8 @@
 
 namespace hyperdo::cli {
 
-inline constexpr std::string_view kModelHelp = "A .json, .bif or .uai file, gzipped or not";
+inline constexpr std::string_view kModelHelp =
+    "A .json, .bif, .xdsl, .net, .xmlbif or .uai file, gzipped or not";
 
 /// A question about a model, ready for the engine.
 struct Request {

@@ -55,4 +55,12 @@ void with_clean_stop(const std::function<void(const Progress&)>& work) {
   release();
 }
 
+std::vector<std::string> save_and_note(
+    const std::function<std::vector<std::string>(const Progress&)>& work) {
+  std::vector<std::string> notices;
+  with_clean_stop([&](const Progress& progress) { notices = work(progress); });
+  for (const std::string& notice : notices) report("note", notice);
+  return notices;
+}
+
 }  // namespace hyperdo::cli

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <functional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -25,5 +26,9 @@ class SignalHandlers {
 /// Runs work that writes a file. From its first report of progress, Ctrl-C cancels it at the next
 /// one, so that it can clean up before the process ends. A second Ctrl-C does not wait.
 void with_clean_stop(const std::function<void(const Progress&)>& work);
+
+/// The same for work that returns notices, which it shows as notes and returns in turn.
+std::vector<std::string> save_and_note(
+    const std::function<std::vector<std::string>(const Progress&)>& work);
 
 }  // namespace hyperdo::cli

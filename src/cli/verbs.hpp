@@ -58,7 +58,7 @@ inline constexpr std::array kVerbs{
     Verb{"draw", "Draw a structure or a model as SVG or DOT, with a query's marginals", draw},
     Verb{"report", "Write one HTML page on a model: effects, ranking, fit and assumptions",
          write_report},
-    Verb{"convert", "Write a model in another file format", convert},
+    Verb{"convert", "Write a model or a structure in another file format", convert},
 };
 
 }  // namespace hyperdo::cli

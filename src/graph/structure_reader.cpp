@@ -40,6 +40,10 @@ class StructureReader {
     if (take_dagitty_header()) {
       while (!in_.take("}")) dagitty_statement();
       if (!in_.token().empty()) in_.fail(in_.token(), "text follows the closing }; remove it");
+    } else if (is_dagitty_file(in_.source())) {
+      dagitty_type_ = "dag";
+      in_.ignore_breaks();
+      while (!in_.token().empty()) dagitty_statement();
     }
     while (!in_.token().empty()) {
       if (!in_.at_break()) statement();
@@ -59,11 +63,38 @@ class StructureReader {
 
   VertexId vertex() {
     std::string_view place = in_.token();
-    return vertex_named(in_.take_name(), place);
+    std::string name = in_.take_name();
+    while (!dagitty_type_.empty() && place.starts_with('"') && in_.take("+"))
+      name += in_.take_name();
+    const VertexId named = vertex_named(name, place);
+    if (!open_groups_.empty()) open_groups_.back().push_back(named);
+    return named;
+  }
+
+  /// In dagitty's text, braces hold statements and stand for all their vertices.
+  Group dagitty_group() {
+    constexpr std::size_t kMaxGroupDepth = 64;
+    if (open_groups_.size() == kMaxGroupDepth) {
+      in_.fail<LimitError>(in_.token(), fmt::format("braces are nested past the limit of {} here; "
+                                                    "flatten them",
+                                                    kMaxGroupDepth));
+    }
+    in_.advance();
+    open_groups_.emplace_back();
+    while (!in_.take("}")) {
+      if (!in_.take(",")) dagitty_statement();
+    }
+    Group members = std::move(open_groups_.back());
+    open_groups_.pop_back();
+    if (!open_groups_.empty()) {
+      open_groups_.back().insert(open_groups_.back().end(), members.begin(), members.end());
+    }
+    return members;
   }
 
   /// "a", "{a b}", "{a, b}" or, outside dagitty's text, "a, b".
   Group group() {
+    if (!dagitty_type_.empty() && in_.token() == "{") return dagitty_group();
     Group members;
     if (in_.take("{")) {
       while (!in_.take("}")) {
@@ -179,11 +210,20 @@ class StructureReader {
     while (at_edge()) {
       const std::string_view sign = in_.token();
       in_.advance();
+      refuse_circle();
       Group right = group();
       join(left, sign, right);
       left = std::move(right);
     }
+    refuse_circle();
     if (in_.token() == "=>") refuse_chained_hyperedge();
+  }
+
+  /// dagitty's "@->", "<-@", "@-@", "--@" and "@--".
+  void refuse_circle() const {
+    if (dagitty_type_.empty() || in_.token() != "@") return;
+    in_.fail(in_.token(),
+             "an edge with a circle, @, leaves its kind unknown; write it as ->, <- or <->");
   }
 
   [[noreturn]] void refuse_chained_hyperedge() const {
@@ -225,7 +265,7 @@ class StructureReader {
   /// "dag {", with an optional "strict" before the type and a name after it.
   bool take_dagitty_header() {
     StructureScanner ahead = in_;
-    ahead.take("strict");
+    if (in_lower_case(ahead.token()) == "strict") ahead.advance();
     std::string type = in_lower_case(ahead.token());
     if (!is_among(type, {"dag", "pdag", "mag", "pag", "graph", "digraph"})) return false;
     ahead.advance();
@@ -252,7 +292,9 @@ class StructureReader {
         attribute();
         return;
       }
-      if (ahead.token() == "[" && is_among(in_.token(), {"graph", "node", "edge"})) {
+      const bool sets_defaults = is_among(in_.token(), {"graph", "node"}) ||
+                                 (in_.token() == "edge" && dagitty_type_.ends_with("graph"));
+      if (ahead.token() == "[" && sets_defaults) {
         in_.advance();
         attributes_say_latent();
         return;
@@ -293,6 +335,7 @@ class StructureReader {
   Statements said_{};
   std::vector<Edge> undecided_;
   std::string dagitty_type_;  // Empty in structure text.
+  std::vector<Group> open_groups_;
   std::size_t item_count_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/nowide/utf/utf.hpp>
 #include <charconv>
 #include <memory>
@@ -82,6 +83,11 @@ std::string unescaped(std::string_view text) {
 
 bool is_bare_name(std::string_view name) {
   return !name.empty() && bare_length(name) == name.size();
+}
+
+bool is_dagitty_file(std::string_view name) {
+  return boost::algorithm::iends_with(name, ".dagitty") ||
+         boost::algorithm::iends_with(name, ".dagitty.gz");
 }
 
 StructureScanner::StructureScanner(std::string_view text, std::string_view source,

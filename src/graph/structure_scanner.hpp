@@ -12,6 +12,9 @@ namespace hyperdo {
 /// Whether `name` reads back as itself without quotes.
 bool is_bare_name(std::string_view name);
 
+/// Whether a file's name ends in .dagitty, before any .gz and in either case.
+bool is_dagitty_file(std::string_view name);
+
 /// Splits structure text into names and signs, one token ahead of its reader.
 class StructureScanner {
  public:
@@ -20,6 +23,7 @@ class StructureScanner {
 
   /// The current token as it is written, with any quotes. Empty at the end of the text.
   std::string_view token() const { return token_; }
+  std::string_view source() const { return source_; }
   bool at_name() const { return is_name_; }
   /// At a line's end or a semicolon.
   bool at_break() const { return token_ == "\n" || token_ == "\r" || token_ == ";"; }

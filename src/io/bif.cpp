@@ -4,18 +4,20 @@
 #include <utility>
 
 #include "io/bif_scanner.hpp"
-#include "io/bif_table.hpp"
 #include "io/formats.hpp"
 #include "io/network.hpp"
-#include "io/utf8.hpp"
+#include "io/table_assembler.hpp"
 
 namespace hyperdo {
 namespace {
 
+constexpr FormatWords kBifWords{"BIF", "variable block", "probability block",
+                                "a comma separates numbers, so write decimals with a point"};
+
 class BifReader {
  public:
   explicit BifReader(Source& source)
-      : source_(source), scanner_(source), table_reader_(source, scanner_) {}
+      : source_(source), scanner_(source), network_(source, kBifWords), table_(network_) {}
 
   Model read() {
     while (scanner_.peek() != '\0') read_block_or_free_text();
@@ -23,17 +25,7 @@ class BifReader {
       scanner_.move_to(header);
       read_probability(false);
     }
-    if (declared_.empty()) source_.fail(nullptr, "there is no variable block; is this a BIF file?");
-    std::vector<Variable> variables;
-    variables.reserve(declared_.size());
-    for (const auto& [name, states, place] : declared_) {
-      if (potentials_[variables.size()].head.empty()) {
-        source_.fail(place, "variable '{}' has no probability block; add one", name);
-      }
-      variables.push_back({name, {states.all().begin(), states.all().end()}});
-    }
-    declared_ = {};
-    return source_.model(std::move(variables), std::move(potentials_));
+    return network_.take_model();
   }
 
  private:
@@ -64,61 +56,46 @@ class BifReader {
     return opens;
   }
 
-  /// Reads a name that is new to `names`, and adds it.
-  void declare(Names& names, std::string_view what) {
-    const char* place = scanner_.place();
-    const std::string_view name = scanner_.name();
-    if (name.empty()) source_.fail(place, "this {} has no name; name it", what);
-    if (!is_utf8(name)) source_.fail(place, "this name is not UTF-8; save the file as UTF-8");
-    if (!names.insert(name).second) {
-      source_.fail(place, "the {} {} is declared twice; rename one of them", what, shown(name));
-    }
-  }
-
   void read_variable() {
-    BifVariable& variable = declared_.emplace_back();
-    potentials_.emplace_back();
-    variable.place = scanner_.place();
-    declare(names_, "variable");
-    variable.name = names_.all().back();
+    const char* place = scanner_.place();
+    const VertexId variable = network_.declare(place, scanner_.name());
     scanner_.expect('{');
     while (!scanner_.accept('}')) {
       const std::string_view word = scanner_.word();
       if (is_keyword(word, "property")) {
         scanner_.skip_property();
-      } else if (is_keyword(word, "type") && variable.states.size() == 0) {
+      } else if (is_keyword(word, "type") && network_[variable].states.size() == 0) {
         read_type(variable);
       } else {
         source_.fail(place_of(word), "expected one type, a property or '}}' but found {}",
                      shown(word));
       }
     }
-    if (variable.states.size() == 0) {
-      source_.fail(
-          variable.place,
-          "variable '{}' has no states; add 'type discrete [ 2 ] {{ no, yes }};' or the like",
-          variable.name);
-    }
+    network_.require_states(variable, "type discrete [ 2 ] { no, yes };");
   }
 
-  void read_type(BifVariable& variable) {
+  void read_type(VertexId variable) {
+    const DeclaredVariable& declared = network_[variable];
     if (const std::string_view type = scanner_.word(); !is_keyword(type, "discrete")) {
       source_.fail(place_of(type), "variable '{}' must have the type discrete, not {}",
-                   variable.name, shown(type));
+                   declared.name, shown(type));
     }
     scanner_.expect('[');
     const char* place = scanner_.place();
     const std::size_t count = source_.count(scanner_.word(), "the number of states");
     scanner_.expect(']');
     scanner_.expect('{');
-    while (scanner_.at_name()) declare(variable.states, "state");
+    while (scanner_.at_name()) {
+      const char* label = scanner_.place();
+      network_.add_state(label, variable, scanner_.name());
+    }
     scanner_.expect('}');
     scanner_.accept(';');
-    if (variable.states.size() != count) {
+    if (declared.states.size() != count) {
       source_.fail(place,
                    "variable '{}' declares {} states and lists {}; correct the count, or put names "
                    "with spaces in double quotes",
-                   variable.name, count, variable.states.size());
+                   declared.name, count, declared.states.size());
     }
   }
 
@@ -126,21 +103,15 @@ class BifReader {
   void read_probability(bool may_wait) {
     const char* header = scanner_.place();
     scanner_.expect('(');
-    Potential potential;
-    family_.clear();
+    VertexId child;
+    std::vector<VertexId> parents;
     bool waits = false;
     for (bool is_child = true; is_child || scanner_.at_name(); is_child = false) {
       const char* place = scanner_.place();
       const std::string_view name = scanner_.name();
-      if (const auto position = names_.find(name)) {
-        (is_child ? potential.head : potential.tail).emplace_back(*position);
-        family_.push_back(&declared_[*position]);
-      } else if (may_wait) {
-        waits = true;
-      } else {
-        source_.fail(place, "'{:.60}' has no variable block{}", name,
-                     suggestion(name, names_.all()));
-      }
+      const auto variable = may_wait ? network_.find(name) : network_.id(place, name);
+      waits = waits || !variable;
+      if (variable) (is_child ? child : parents.emplace_back()) = *variable;
       if (is_child) scanner_.accept('|');
     }
     if (scanner_.peek() == '|') {
@@ -153,23 +124,39 @@ class BifReader {
       scanner_.skip_block();
       return;
     }
-    Potential& slot = potentials_[potential.head.front()];
-    if (!slot.head.empty()) {
-      source_.fail(header, "this is a second probability block for '{}'; keep one",
-                   family_[0]->name);
+    table_.start(header, child, std::move(parents));
+    while (!scanner_.accept('}')) read_table_part();
+    table_.finish();
+  }
+
+  void read_table_part() {
+    const auto entries = [this](std::vector<double>& values) { scanner_.entries(values); };
+    const std::string_view word = scanner_.word();
+    if (word == "(") {
+      while (scanner_.at_name()) {
+        const char* label = scanner_.place();
+        table_.add_label(label, scanner_.name());
+      }
+      table_.end_labels(scanner_.place());
+      scanner_.expect(')');
+      table_.read_row(place_of(word), entries);
+    } else if (is_keyword(word, "table")) {
+      table_.read_table(place_of(word), ChildAxis::kSlowest, entries);
+    } else if (is_keyword(word, "default")) {
+      table_.read_default(place_of(word), entries);
+    } else if (is_keyword(word, "property")) {
+      scanner_.skip_property();
+    } else {
+      source_.fail(place_of(word), "expected a row, table, default, property or '}}' but found {}",
+                   shown(word));
     }
-    potential.table = table_reader_.read(header, family_);
-    slot = std::move(potential);
   }
 
   Source& source_;
   BifScanner scanner_;
-  BifTableReader table_reader_;
-  Names names_;
-  std::vector<BifVariable> declared_;
-  std::vector<Potential> potentials_;  // One for each variable, empty until its block is read.
+  DeclaredNetwork network_;
+  TableAssembler table_;
   std::vector<const char*> postponed_;
-  std::vector<const BifVariable*> family_;
 };
 
 /// A model's names as they are written.

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "io/escapes.hpp"
+
 namespace hyperdo {
 namespace {
 
@@ -18,28 +20,6 @@ constexpr auto kKinds = [] {
 }();
 
 Kind kind_of(char c) { return kKinds[static_cast<unsigned char>(c)]; }
-bool is_octal(char c) { return c >= '0' && c <= '7'; }
-
-// A backslash and a character of the first list stand for that of the second, as in Java.
-constexpr std::string_view kEscapes = "\"\\'ntbrf";
-constexpr std::string_view kEscaped = "\"\\'\n\t\b\r\f";
-
-void unescape(std::string_view text, std::string& plain) {
-  plain.clear();
-  for (std::size_t i = 0; i < text.size();) {
-    char c = text[i++];
-    if (c == '\\' && is_octal(text[i])) {
-      int code = 0;
-      for (const std::size_t stop = std::min(i + 3, text.size()); i < stop && is_octal(text[i]);) {
-        code = 8 * code + (text[i++] - '0');
-      }
-      c = static_cast<char>(code);
-    } else if (c == '\\' && kEscapes.find(text[i]) != std::string_view::npos) {
-      c = kEscaped[kEscapes.find(text[i++])];
-    }
-    plain += c;
-  }
-}
 
 }  // namespace
 
@@ -93,21 +73,13 @@ bool BifScanner::at_name() {
   return next == '"' || (next != '\0' && kind_of(next) != Kind::kMark);
 }
 
-const char* BifScanner::closing_quote(const char* opening, bool same_line) const {
-  for (const char* c = opening + 1; c != source_.end() && !(same_line && is_line_end(*c)); ++c) {
-    if (*c == '"') return c;
-    if (*c == '\\' && c + 1 != source_.end()) ++c;
-  }
-  return nullptr;
-}
-
 std::string_view BifScanner::name() {
   if (!at_name()) {
     const std::string_view found = word();
     source_.fail(place_of(found), "expected a name but found {}", shown(found));
   }
   if (*cursor_ != '"') return word();
-  const char* close = closing_quote(cursor_, true);
+  const char* close = closing_quote(cursor_, source_.end(), true);
   if (close == nullptr) source_.fail(cursor_, "this name has no closing quote on its line");
   unescape({cursor_ + 1, close}, unescaped_);
   cursor_ = close + 1;
@@ -131,7 +103,7 @@ void BifScanner::skip_property() {
   bool quotes_pair = true;
   for (; cursor_ != source_.end() && *cursor_ != ';'; ++cursor_) {
     if (*cursor_ != '"' || !quotes_pair || is_digit(cursor_[-1])) continue;
-    const char* close = closing_quote(cursor_, cursor_ != first);
+    const char* close = closing_quote(cursor_, source_.end(), cursor_ != first);
     quotes_pair = close != nullptr;
     if (quotes_pair) cursor_ = close;
   }
@@ -161,17 +133,7 @@ std::string bif_token(std::string_view name) {
   if (std::ranges::all_of(name, is_plain) && std::ranges::count(kKeywords, name) == 0) {
     return std::string(name);
   }
-  std::string token = "\"";
-  for (const char c : name) {
-    if (const std::size_t i = kEscaped.find(c); i != std::string_view::npos && c != '\'') {
-      token += {'\\', kEscapes[i]};
-    } else if (static_cast<unsigned char>(c) < ' ') {
-      token += fmt::format("\\{:03o}", static_cast<int>(c));
-    } else {
-      token += c;
-    }
-  }
-  return token + '"';
+  return in_quotes(name);
 }
 
 }  // namespace hyperdo

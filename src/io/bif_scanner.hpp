@@ -39,7 +39,6 @@ class BifScanner {
  private:
   bool at_comment(const char* place) const;
   void skip_comment();
-  const char* closing_quote(const char* opening, bool same_line) const;
 
   Source& source_;
   const char* cursor_;

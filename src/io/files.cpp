@@ -6,13 +6,17 @@
 #include <array>
 #include <utility>
 
+#include "graph/structure_scanner.hpp"
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/io/limits.hpp"
+#include "hyperdo/io/structures.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/noisy.hpp"
+#include "hyperdo/model/structure.hpp"
 #include "io/disk.hpp"
 #include "io/formats.hpp"
+#include "io/network.hpp"
 #include "io/utf8.hpp"
 
 namespace hyperdo {
@@ -27,7 +31,12 @@ struct Codec {
 
 constexpr std::array kCodecs{Codec{Format::kJson, "json", read_json, write_json},
                              Codec{Format::kBif, "bif", read_bif, write_bif},
-                             Codec{Format::kUai, "uai", read_uai, write_uai}};
+                             Codec{Format::kUai, "uai", read_uai, write_uai},
+                             Codec{Format::kXdsl, "xdsl", read_xdsl, write_xdsl},
+                             Codec{Format::kNet, "net", read_net, write_net},
+                             Codec{Format::kXmlbif, "xmlbif", read_xmlbif, write_xmlbif},
+                             Codec{Format::kXmlbif, "bifxml", read_xmlbif, write_xmlbif},
+                             Codec{Format::kXmlbif, "xml", read_xmlbif, write_xmlbif}};
 
 const Codec& codec_of(Format format) { return *std::ranges::find(kCodecs, format, &Codec::format); }
 
@@ -52,26 +61,78 @@ const Codec* codec_by_extension(const std::filesystem::path& path) {
 
 const Codec& codec_of(const std::filesystem::path& path) {
   if (const Codec* codec = codec_by_extension(path)) return *codec;
+  if (is_dagitty_file(path.native())) {
+    throw InputError(as_utf8(fmt::format(
+        "{} holds a graph with no numbers; fit it to data to get a model", path.string())));
+  }
   throw InputError(
       as_utf8(fmt::format("cannot tell the format of {}; the name must end in one of {}, with or "
                           "without .gz after it",
                           path.string(), codec_names("."))));
 }
 
-Written write(const Model& model, const Codec& codec) {
+/// What all formats but JSON do first: refuses what would mislead, makes noisy mechanisms tables
+/// unless it `keeps_noisy`, and notes what is dropped.
+Exported for_other_programs(const Model& model, std::string_view target, bool keeps_noisy) {
+  require_categories(model, target);
+  const FitRecord* record = model.fit_record();
+  if (record != nullptr && !record->undecided.empty()) {
+    throw InputError(fmt::format(
+        "{} cannot say that some edges are undecided, so its readers would take them as causal. "
+        "Save as .json, or fit one DAG of your choice",
+        target));
+  }
+  Exported plain{model, {}};
+  const auto note = [&](std::string_view loss) {
+    plain.notices.push_back(fmt::format("{} {}", target, loss));
+  };
+  if (model.has_noisy() && !keeps_noisy) {
+    plain.model = tabulated(model);
+    note(
+        "has no noisy mechanisms, so they became full tables. The probabilities are the same; JSON "
+        "keeps the links");
+  }
+  if (std::ranges::any_of(all_variables(model),
+                          [&](VertexId v) { return !model.cuts(v).empty(); })) {
+    note("drops the cuts between bins; JSON keeps them");
+  }
+  if (record == nullptr) return plain;
+  note(
+      "drops the record of the fit: its summary, resamples and gaps in the data; save as .json to "
+      "keep them");
+  if (!record->hidden.empty()) {
+    plain.notices.push_back(fmt::format(
+        "it also forgets what was hidden ({}), so queries on it will give numbers for effects "
+        "that the data do not identify",
+        listed(model.graph().names(), record->hidden)));
+  }
+  return plain;
+}
+
+void check_writable(const Model& model, Format format) {
+  std::size_t states = 0;
   for (const VertexId variable : all_variables(model)) {
+    states += model.state_count(variable);
     if (!is_utf8(model.name(variable)) || !std::ranges::all_of(model.states(variable), is_utf8)) {
       throw InputError(as_utf8(fmt::format(
           "the name or a state of variable '{}' is not UTF-8; rename it", model.name(variable))));
     }
   }
-  if (codec.format != Format::kJson) require_categories(model, "this format");
+  const auto check_count = [](std::size_t count, std::size_t limit, std::string_view what) {
+    if (count <= limit) return;
+    throw LimitError(fmt::format(
+        "the model has {} {} in all, past the limit of {} for this format; save it as JSON", count,
+        what, limit));
+  };
+  if (format != Format::kJson) check_count(states, kMaxFileStates, "states");
+  if (format != Format::kJson && format != Format::kUai) {
+    check_count(model.variable_count(), kMaxNetworkVariables, "variables");
+  }
   double entries = 0;
   for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
     entries += static_cast<double>(model.numbers(edge).size());
   }
-  const FitRecord* record = model.fit_record();
-  if (record != nullptr && codec.format == Format::kJson) {
+  if (const FitRecord* record = model.fit_record(); record != nullptr && format == Format::kJson) {
     const std::size_t resamples = record->resamples.size();
     if (resamples > 0 && entries * static_cast<double>(resamples + 1) > kMaxTableEntries) {
       throw LimitError(fmt::format(
@@ -79,35 +140,17 @@ Written write(const Model& model, const Codec& codec) {
           resamples, kMaxTableEntries));
     }
   }
-  if (record != nullptr && !record->undecided.empty() && codec.format != Format::kJson) {
-    throw InputError(
-        "this format cannot say that some edges are undecided, so its readers would take them as "
-        "causal. Save as .json, or fit one DAG of your choice");
-  }
   check_written_entries(entries);
-  const bool tabulates = model.has_noisy() && codec.format != Format::kJson;
-  Written written = codec.write(tabulates ? tabulated(model) : model);
-  if (tabulates) {
-    written.notices.emplace_back(
-        "this format has no noisy mechanisms, so they became full tables. The probabilities are "
-        "the same; JSON keeps the links");
-  }
-  if (codec.format != Format::kJson && std::ranges::any_of(all_variables(model), [&](VertexId v) {
-        return !model.cuts(v).empty();
-      })) {
-    written.notices.emplace_back("this format drops the cuts between bins; JSON keeps them");
-  }
-  if (record != nullptr && codec.format != Format::kJson) {
-    written.notices.emplace_back(
-        "this format drops the record of the fit: its summary, resamples and gaps in the data; "
-        "save as .json to keep them");
-    if (!record->hidden.empty()) {
-      written.notices.push_back(fmt::format(
-          "it also forgets what was hidden ({}), so queries on it will give numbers for effects "
-          "that the data do not identify",
-          listed(model.graph().names(), record->hidden)));
-    }
-  }
+}
+
+Written write(const Model& model, const Codec& codec) {
+  check_writable(model, codec.format);
+  const Exported plain =
+      codec.format == Format::kJson
+          ? Exported{model, {}}
+          : for_other_programs(model, "this format", codec.format == Format::kXdsl);
+  Written written = codec.write(plain.model);
+  written.notices.insert(written.notices.end(), plain.notices.begin(), plain.notices.end());
   check_written_bytes(written.text);
   return written;
 }
@@ -162,9 +205,19 @@ std::vector<Potential> load_policy(const Model& model, const std::filesystem::pa
 
 std::vector<std::string> save(const Model& model, const std::filesystem::path& path,
                               const Progress& progress) {
+  if (is_dagitty_file(path.native())) return save_graph(graph_of(model), path, progress);
   Written written = write(model, codec_of(path));
   write_file(path, written.text, ends_in_gz(path), progress);
   return std::move(written.notices);
+}
+
+Exported exported(const Model& model, std::string_view program) {
+  Exported plain = for_other_programs(model, program, false);
+  if (is_undirected(model) && model.graph().component_count() < model.variable_count())
+    return plain;
+  BayesianNetwork network = as_network(plain.model, program);
+  network.notices.insert(network.notices.end(), plain.notices.begin(), plain.notices.end());
+  return {{variables_of(model), std::move(network.tables)}, std::move(network.notices)};
 }
 
 Model parse_model(std::string_view text, Format format, std::string_view source) {

@@ -18,12 +18,18 @@ struct Written {
 Model read_json(Source& source);
 Model read_bif(Source& source);
 Model read_uai(Source& source);
+Model read_xdsl(Source& source);
+Model read_net(Source& source);
+Model read_xmlbif(Source& source);
 
 std::vector<Potential> read_json_policy(Source& source, const Model& model);
 
 Written write_json(const Model& model);
 Written write_bif(const Model& model);
 Written write_uai(const Model& model);
+Written write_xdsl(const Model& model);
+Written write_net(const Model& model);
+Written write_xmlbif(const Model& model);
 
 /// Throw LimitError rather than write what could not be read again.
 void check_written_entries(double entries);

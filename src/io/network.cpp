@@ -4,46 +4,60 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/model/noisy.hpp"
+#include "io/component_arrows.hpp"
 #include "io/formats.hpp"
 #include "table/strides.hpp"
 
 namespace hyperdo {
 namespace {
 
-/// A lone hyperedge keeps the order of its tail.
-std::vector<VertexId> parents_of(const Hypergraph& graph, VertexId variable) {
-  const auto edges = graph.incoming(variable);
-  if (edges.size() == 1) return graph.hyperedge(edges.front()).tail;
-  return graph.parents(graph.component_of(variable));
-}
-
-/// One potential of a variable. Logarithms keep a product of many in range, and the extra digits
-/// of a long double keep it exact to the last place of a double.
+/// Logarithms keep a product of many potentials in range, and the extra digits of a long double
+/// keep it exact to the last place of a double.
 struct LogFactor {
+  std::vector<VertexId> scope;
   std::vector<long double> logs;
-  std::vector<std::size_t> axes;  // For each variable of the tail, its position among the parents.
-  std::vector<std::size_t> strides;
 };
 
-std::vector<LogFactor> log_factors(const Model& model, const Potential& merged) {
-  const auto edges = model.graph().incoming(merged.head.front());
-  std::vector<LogFactor> factors;
-  for (const HyperedgeId edge : edges) {
-    LogFactor& factor = factors.emplace_back();
-    for (const long double entry : model.table(edge)) factor.logs.push_back(std::log(entry));
-    for (const VertexId parent : model.graph().tail(edge)) {
-      factor.axes.push_back(edges.size() == 1 ? factor.axes.size()
-                                              : std::ranges::lower_bound(merged.tail, parent) -
-                                                    merged.tail.begin());
+/// Finds the entries of a factor for each row of a table, whose variables include the factor's.
+class FactorRows {
+ public:
+  FactorRows(const Model& model, const LogFactor& factor, const Potential& table)
+      : logs_(factor.logs) {
+    const auto strides =
+        row_major_strides(factor.scope, [&](VertexId v) { return model.state_count(v); });
+    for (std::size_t i = 0; i < strides.size(); ++i) {
+      if (factor.scope[i] == table.head.front()) {
+        child_stride_ = strides[i];
+      } else {
+        axes_.emplace_back(std::ranges::find(table.tail, factor.scope[i]) - table.tail.begin(),
+                           strides[i]);
+      }
     }
-    factor.strides = row_major_strides(model.graph().scope(edge),
-                                       [&](VertexId v) { return model.state_count(v); });
   }
-  return factors;
+
+  void add_to(std::span<long double> row, std::span<const std::size_t> states) const {
+    std::size_t start = 0;
+    for (const auto& [parent, stride] : axes_) start += states[parent] * stride;
+    for (std::size_t k = 0; k < row.size(); ++k) row[k] += logs_[start + k * child_stride_];
+  }
+
+ private:
+  std::span<const long double> logs_;
+  std::vector<std::pair<std::size_t, std::size_t>> axes_;  // A parent's position, and its stride.
+  std::size_t child_stride_ = 0;
+};
+
+double entry_count(const Model& model, const Potential& table) {
+  if (table.noisy) return static_cast<double>(table.noisy->links.size());
+  auto count = static_cast<double>(model.state_count(table.head.front()));
+  for (const VertexId parent : table.tail) count *= static_cast<double>(model.state_count(parent));
+  return count;
 }
 
 [[noreturn]] void refuse_row(const Model& model, const Potential& merged,
@@ -58,24 +72,25 @@ std::vector<LogFactor> log_factors(const Model& model, const Potential& merged) 
                                given.empty() ? "" : " given ", describe(model, given)));
 }
 
-/// Fills the table, which has its final size, with the normalised product of the head's potentials.
-void multiply(const Model& model, Potential& merged, std::string_view format) {
-  const std::vector<LogFactor> factors = log_factors(model, merged);
+/// Fills the table with the normalised product of the factors. Returns the rows' totals, which
+/// weigh the rest of the component, unless this is its last variable.
+LogFactor multiply(const Model& model, std::span<const LogFactor> factors, Potential& merged,
+                   bool is_last, std::string_view format) {
+  std::vector<FactorRows> rows;
+  for (const LogFactor& factor : factors) rows.emplace_back(model, factor, merged);
+  merged.table.resize(static_cast<std::size_t>(entry_count(model, merged)));
+  LogFactor totals{merged.tail, {}};
   std::vector<std::size_t> states(merged.tail.size());
   std::vector<long double> logs(model.state_count(merged.head.front()));
   std::vector<long double> weights(logs.size());
   for (auto entry = merged.table.begin(); entry != merged.table.end();) {
     std::ranges::fill(logs, 0);
-    for (const LogFactor& factor : factors) {
-      std::size_t start = 0;
-      for (std::size_t i = 0; i < factor.axes.size(); ++i) {
-        start += states[factor.axes[i]] * factor.strides[i];
-      }
-      for (std::size_t k = 0; k < logs.size(); ++k) logs[k] += factor.logs[start + k];
-    }
+    for (const FactorRows& factor : rows) factor.add_to(logs, states);
     const long double top = std::ranges::max(logs);
-    if (std::isinf(top)) refuse_row(model, merged, states, format, "only zeros");
-    std::ranges::transform(logs, weights.begin(), [&](long double x) { return std::exp(x - top); });
+    if (std::isinf(top) && is_last) refuse_row(model, merged, states, format, "only zeros");
+    // The rest of the component rules out a row of zeros, so any distribution will do there.
+    std::ranges::transform(logs, weights.begin(),
+                           [&](long double x) { return x == top ? 1 : std::exp(x - top); });
     const long double sum = std::reduce(weights.begin(), weights.end());
     for (std::size_t k = 0; k < logs.size(); ++k, ++entry) {
       *entry = static_cast<double>(weights[k] / sum);
@@ -83,27 +98,36 @@ void multiply(const Model& model, Potential& merged, std::string_view format) {
         refuse_row(model, merged, states, format, "a probability below 1e-308");
       }
     }
+    if (!is_last) totals.logs.push_back(top + std::log(sum));
     next_row(model, merged.tail, states);
   }
+  return totals;
 }
 
-double entry_count(const Model& model, const Potential& table) {
-  auto count = static_cast<double>(model.state_count(table.head.front()));
-  for (const VertexId parent : table.tail) count *= static_cast<double>(model.state_count(parent));
-  return count;
-}
-
-void require_single_variables(const Hypergraph& graph, std::string_view format) {
-  if (graph.vertex_count() == 0) {
-    throw InputError(
-        fmt::format("{} cannot hold a model with no variables; save it as JSON", format));
+/// Fills the tables of a component's members by variable elimination, in the order given.
+void eliminate(const Model& model, ComponentId component, std::span<const VertexId> order,
+               std::span<Potential> tables, std::string_view format) {
+  const Hypergraph& graph = model.graph();
+  std::map<VertexId, std::size_t> turns;
+  for (const VertexId member : order) turns.emplace(member, turns.size());
+  std::vector<std::vector<LogFactor>> buckets(order.size());
+  const auto add = [&](LogFactor factor) {
+    std::size_t first = order.size() - 1;
+    for (const VertexId v : factor.scope) {
+      if (turns.contains(v)) first = std::min(first, turns[v]);
+    }
+    buckets[first].push_back(std::move(factor));
+  };
+  for (const HyperedgeId edge : graph.hyperedges(component)) {
+    LogFactor factor{{graph.scope(edge).begin(), graph.scope(edge).end()}, {}};
+    for (const long double entry : model.table(edge)) factor.logs.push_back(std::log(entry));
+    add(std::move(factor));
   }
-  for (ComponentId component; component < graph.component_count(); ++component) {
-    if (graph.members(component).size() == 1) continue;
-    throw InputError(fmt::format(
-        "{} cannot hold this model: {} influence one another, and a Bayesian network has only "
-        "arrows; save it as JSON",
-        format, listed(graph.names(), graph.members(component))));
+  for (std::size_t turn = 0; turn < order.size(); ++turn) {
+    const bool is_last = turn + 1 == order.size();
+    LogFactor totals =
+        multiply(model, std::exchange(buckets[turn], {}), tables[order[turn]], is_last, format);
+    if (!is_last) add(std::move(totals));
   }
 }
 
@@ -111,37 +135,62 @@ void require_single_variables(const Hypergraph& graph, std::string_view format) 
 
 BayesianNetwork as_network(const Model& model, std::string_view format) {
   const Hypergraph& graph = model.graph();
-  require_single_variables(graph, format);
-  BayesianNetwork network;
+  if (graph.vertex_count() == 0) {
+    throw InputError(
+        fmt::format("{} cannot hold a model with no variables; save it as JSON", format));
+  }
+  BayesianNetwork network{std::vector<Potential>(graph.vertex_count()), {}};
+  std::vector<std::vector<VertexId>> orders(graph.component_count());
   double entries = 0;
-  for (const VertexId variable : all_variables(model)) {
-    network.tables.push_back({parents_of(graph, variable), {variable}, {}});
-    entries += entry_count(model, network.tables.back());
+  for (ComponentId component; component < orders.size(); ++component) {
+    for (auto& [tail, head] : component_arrows(graph, component, format)) {
+      const VertexId variable = orders[component].emplace_back(head.front());
+      Potential& table = network.tables[variable] = {std::move(tail), std::move(head), {}};
+      if (const auto edge = noisy_edge(model, variable)) table.noisy = *model.noisy(*edge);
+      entries += entry_count(model, table);
+    }
   }
   check_written_entries(entries);
 
   std::vector<VertexId> merged;
   std::vector<VertexId> scaled;
-  for (const VertexId variable : all_variables(model)) {
-    Potential& table = network.tables[variable];
-    const auto edges = graph.incoming(variable);
-    if (edges.size() == 1 && model.is_normalised(edges[0])) {
+  for (ComponentId component; component < orders.size(); ++component) {
+    const auto edges = graph.hyperedges(component);
+    const bool is_alone = orders[component].size() == 1;
+    Potential& table = network.tables[orders[component].front()];
+    if (table.noisy) continue;
+    if (is_alone && edges.size() == 1 && model.is_normalised(edges[0])) {
       table.table.assign(model.table(edges[0]).begin(), model.table(edges[0]).end());
       continue;
     }
-    table.table.resize(static_cast<std::size_t>(entry_count(model, table)));
-    multiply(model, table, format);
-    if (!edges.empty()) (edges.size() == 1 ? scaled : merged).push_back(variable);
+    eliminate(model, component, orders[component], network.tables, format);
+    if (is_alone && !edges.empty()) (edges.size() == 1 ? scaled : merged).push_back(table.head[0]);
   }
-  const auto notice = [&](std::span<const VertexId> variables, std::string_view change) {
-    if (variables.empty()) return;
-    network.notices.push_back(
-        fmt::format("{} {}: {}. The probabilities are the same; JSON keeps the tables as they are",
-                    format, change, listed(graph.names(), variables)));
-  };
-  notice(merged, "has one table a variable, so the hyperedges of these were multiplied into one");
-  notice(scaled, "has rows that sum to one, so the tables of these were normalised");
+  note_directed_components(network.notices, graph, format);
+  note_change(network, model, merged,
+              fmt::format("{} has one table a variable, so the hyperedges of these were multiplied "
+                          "into one",
+                          format));
+  note_change(
+      network, model, scaled,
+      fmt::format("{} has rows that sum to one, so the tables of these were normalised", format));
   return network;
+}
+
+void note_change(BayesianNetwork& network, const Model& model, std::vector<VertexId> variables,
+                 std::string_view change) {
+  if (variables.empty()) return;
+  std::sort(variables.begin(), variables.end());
+  network.notices.push_back(
+      fmt::format("{}: {}. The probabilities are the same; JSON keeps the tables as they are",
+                  change, listed(model.graph().names(), variables)));
+}
+
+bool is_undirected(const Model& model) {
+  const std::vector<VertexId> variables = all_variables(model);
+  return !variables.empty() && std::ranges::all_of(variables, [&](VertexId variable) {
+    return model.graph().outgoing(variable).empty();
+  });
 }
 
 void next_row(const Model& model, std::span<const VertexId> parents,

@@ -16,9 +16,17 @@ struct BayesianNetwork {
   std::vector<std::string> notices;
 };
 
-/// The network with the same distribution under every intervention. Throws InputError, naming
-/// `format`, if a component has several variables or a row is all zeros.
+/// The network with the same distribution, also under interventions on variables without
+/// neighbours. Noisy mechanisms stay as they are. Throws InputError, naming `format`, if a
+/// component has no distribution for some states of its parents.
 BayesianNetwork as_network(const Model& model, std::string_view format);
+
+/// Adds a notice of a change to these variables that keeps the probabilities, if there are any.
+void note_change(BayesianNetwork& network, const Model& model, std::vector<VertexId> variables,
+                 std::string_view change);
+
+/// Whether the model has variables, and no hyperedge has a tail.
+bool is_undirected(const Model& model);
 
 /// Steps `states` to the next row of a table, with the last of `parents` fastest.
 void next_row(const Model& model, std::span<const VertexId> parents, std::span<std::size_t> states);

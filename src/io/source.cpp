@@ -45,6 +45,14 @@ Source::Source(std::string_view text, std::string_view name, const Progress& pro
   }
 }
 
+void Source::decode_latin1() {
+  std::u16string codes;
+  for (const unsigned char byte : text_) codes += byte;
+  decoded_ = boost::nowide::utf::convert_string<char>(codes.data(), codes.data() + codes.size());
+  text_ = decoded_;
+  next_report_ = begin();
+}
+
 std::size_t Source::count(std::string_view word, std::string_view what) const {
   std::size_t value = 0;
   const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);

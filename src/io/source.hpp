@@ -40,6 +40,9 @@ class Source {
   const char* begin() const { return text_.data(); }
   const char* end() const { return text_.data() + text_.size(); }
 
+  /// Converts the text from ISO-8859-1. Earlier places are void.
+  void decode_latin1();
+
   /// Throws "name:line:column: message", or "name: message" if `place` is null.
   template <class ErrorType = InputError, class... Args>
   [[noreturn]] void fail(const char* place, fmt::format_string<Args...> message,
@@ -82,6 +85,7 @@ class Source {
   void report(const char* place);
   [[noreturn]] void refuse_entry(std::string_view word) const;
 
+  std::string decoded_;
   std::string_view text_;
   std::string_view name_;
   Reporter reporter_;

@@ -4,9 +4,11 @@
 
 #include <system_error>
 
+#include "graph/structure_scanner.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/io/files.hpp"
 #include "hyperdo/model/structure.hpp"
+#include "io/dagitty.hpp"
 #include "io/disk.hpp"
 #include "io/formats.hpp"
 #include "io/utf8.hpp"
@@ -30,16 +32,6 @@ Structure parse_nonempty(std::string_view text, std::string_view source, const P
   Structure structure = parse_structure(text, source, progress);
   require_a_vertex(structure.names(), source);
   return structure;
-}
-
-void save_graph_text(const std::string& text, const std::filesystem::path& path,
-                     const Progress& progress) {
-  if (has_model_extension(path)) {
-    throw InputError(as_utf8(
-        fmt::format("{} names a model file, but a structure has no numbers; end the name in .txt",
-                    path.string())));
-  }
-  write_file(path, text + '\n', ends_in_gz(path), progress);
 }
 
 }  // namespace
@@ -81,9 +73,10 @@ Structure load_structure_file(const std::filesystem::path& path, const Progress&
   return parse_nonempty(read_file(path, progress), as_utf8(path.native()), progress);
 }
 
-void save_structure(const Structure& structure, const std::filesystem::path& path,
-                    const Progress& progress) {
-  save_graph_text(format_structure(structure), path, progress);
+std::vector<std::string> save_structure(const Structure& structure,
+                                        const std::filesystem::path& path,
+                                        const Progress& progress) {
+  return save_graph(structure, path, progress);
 }
 
 StructureOrPattern load_structure_or_pattern(std::string_view path_or_text,
@@ -114,9 +107,17 @@ std::vector<std::vector<std::string>> load_groups(std::string_view path_or_text)
   return parse_groups(read_file(path_or_text, {}), as_utf8(path_or_text));
 }
 
-void save_graph(const StructureOrPattern& graph, const std::filesystem::path& path,
-                const Progress& progress) {
-  save_graph_text(format_graph(graph), path, progress);
+std::vector<std::string> save_graph(const StructureOrPattern& graph,
+                                    const std::filesystem::path& path, const Progress& progress) {
+  if (has_model_extension(path)) {
+    throw InputError(as_utf8(fmt::format(
+        "{} names a model file, but a structure has no numbers; end the name in .txt or .dagitty",
+        path.string())));
+  }
+  Written written = is_dagitty_file(path.native()) ? write_dagitty(graph)
+                                                   : Written{format_graph(graph) + '\n', {}};
+  write_file(path, written.text, ends_in_gz(path), progress);
+  return std::move(written.notices);
 }
 
 }  // namespace hyperdo

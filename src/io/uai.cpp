@@ -44,9 +44,9 @@ class UaiReader {
       const char* place = scanner_.place();
       const std::size_t size = scanner_.count("a variable's number of states");
       if (size == 0) source_.fail(place, "variable {} has no states; it needs one", sizes_.size());
-      if (size > kMaxUaiStates - states) {
+      if (size > kMaxFileStates - states) {
         source_.fail<LimitError>(place, "the variables have more than {} states in all, the limit",
-                                 kMaxUaiStates);
+                                 kMaxFileStates);
       }
       states += size;
       sizes_.push_back(size);
@@ -143,16 +143,8 @@ std::string uai_text(const Model& model, std::string_view kind,
                      std::span<const Potential> factors) {
   std::string text = fmt::format("{}\n{}\n", kind, model.variable_count());
   const auto out = std::back_inserter(text);
-  std::size_t states = 0;
   for (const VertexId variable : all_variables(model)) {
     fmt::format_to(out, "{}{}", variable == 0 ? "" : " ", model.state_count(variable));
-    states += model.state_count(variable);
-  }
-  if (states > kMaxUaiStates) {
-    throw LimitError(
-        fmt::format("the model has {} states in all, past the limit of {} for UAI; "
-                    "save it as JSON",
-                    states, kMaxUaiStates));
   }
   fmt::format_to(out, "\n{}\n", factors.size());
   for (const Potential& factor : factors) {
@@ -180,8 +172,7 @@ Written write_uai(const Model& model) {
   const Hypergraph& graph = model.graph();
   const std::vector<VertexId> variables = all_variables(model);
   Written written;
-  if (!variables.empty() &&
-      std::ranges::all_of(variables, [&](VertexId v) { return graph.outgoing(v).empty(); })) {
+  if (is_undirected(model)) {
     std::vector<Potential> factors;
     for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
       const auto table = model.table(edge);

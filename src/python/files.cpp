@@ -1,5 +1,6 @@
 #include "hyperdo/io/files.hpp"
 
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
@@ -19,6 +20,11 @@ auto save_file(const BoundModel& bound, nb::handle name) {
   const std::filesystem::path path = to_path(name);
   return to_python(
       without_gil([&](const Progress& progress) { return save(bound.model(), path, progress); }));
+}
+
+auto export_model(const BoundModel& bound, std::string_view program) {
+  Exported plain = without_gil([&](const Progress&) { return exported(bound.model(), program); });
+  return std::pair(BoundModel(std::move(plain.model)), to_python(plain.notices));
 }
 
 BoundModel from_json(std::string_view text) {
@@ -52,6 +58,7 @@ auto load_evidence_file(const BoundModel& bound, nb::handle name, nb::handle lay
 void bind_files(nb::module_& module) {
   module.def("load", load_file, kAny);
   module.def("save", save_file, nb::arg(), kAny);
+  module.def("exported", export_model);
   module.def("from_json", from_json);
   module.def("as_json", as_json);
   module.def("load_evidence", load_evidence_file, nb::arg(), kAny, kAny);

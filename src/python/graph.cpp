@@ -169,8 +169,11 @@ void bind_graph(nb::module_& module) {
       kAny);
   module.def(
       "save_graph",
-      [](nb::handle graph, nb::handle path) {
-        save_graph(to_structure_or_pattern(graph), to_path(path));
+      [](nb::handle value, nb::handle name) {
+        const StructureOrPattern graph = to_structure_or_pattern(value);
+        const std::filesystem::path path = to_path(name);
+        return to_python(without_gil(
+            [&](const Progress& progress) { return save_graph(graph, path, progress); }));
       },
       kAny, kAny);
   module.def("parse_structure", [](std::string_view text) { return parse_structure(text); });

@@ -10,7 +10,6 @@
 #include "hyperdo/graph/derived.hpp"
 #include "hyperdo/graph/parameters.hpp"
 #include "hyperdo/graph/procedures.hpp"
-#include "hyperdo/io/structures.hpp"
 #include "hyperdo/view/structures.hpp"
 #include "python/bindings.hpp"
 #include "python/values.hpp"
@@ -55,11 +54,6 @@ auto parameters_of(const Structure& structure, nb::handle intervened) {
   return std::pair(entries, free);
 }
 
-void save_structure_file(const Structure& structure, nb::handle name) {
-  const std::filesystem::path path = to_path(name);
-  without_gil([&](const Progress& progress) { save_structure(structure, path, progress); });
-}
-
 }  // namespace
 
 void bind_structure_tools(nb::module_& module) {
@@ -69,7 +63,6 @@ void bind_structure_tools(nb::module_& module) {
   module.def("intervene_structure", intervened_structure, nb::arg(), kAny, kAny);
   module.def("factorisation", formula_of, nb::arg(), kAny, nb::arg());
   module.def("count_parameters", parameters_of, nb::arg(), kAny);
-  module.def("save_structure", save_structure_file, nb::arg(), kAny);
 }
 
 }  // namespace hyperdo::python

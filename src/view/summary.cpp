@@ -166,13 +166,12 @@ std::string to_json(const Summary& summary) {
 }
 
 std::string to_text(const Saved& saved) {
-  return fmt::format("Wrote {} to {}", counted(saved.model.variable_count(), "variable"),
-                     printable(saved.path));
+  return fmt::format("Wrote {} to {}", counted(saved.variables, "variable"), printable(saved.path));
 }
 
 std::string to_json(const Saved& saved) {
   return json::object({{"path", json::string(printable(saved.path))},
-                       {"variables", std::to_string(saved.model.variable_count())},
+                       {"variables", std::to_string(saved.variables)},
                        {"notices", json::strings(saved.notices)}});
 }
 

@@ -37,7 +37,9 @@ def test_show_is_short_unless_asked(hyperdo, long_chain):
     assert "p(x9999 | x9998) = " in hyperdo.text("show", long_chain, "--all")
 
 
-@pytest.mark.parametrize("name", ["stones.bif", "stones.json.gz", "stones.BIF.gz"])
+@pytest.mark.parametrize(
+    "name", ["stones.bif", "stones.json.gz", "stones.BIF.gz", "s.xdsl", "s.net.gz", "s.xmlbif"]
+)
 def test_a_converted_network_gives_the_same_answers(hyperdo, tmp_path, name):
     path = tmp_path / name
     assert hyperdo.json("convert", "examples/kidney_stones.json", path)["path"] == str(path)
@@ -56,3 +58,14 @@ def test_a_failed_conversion_writes_nothing(hyperdo, tmp_path):
     assert "bif" in hyperdo.error(2, "convert", EXAMPLE, tmp_path / "model.xyz")
     assert "absent" in hyperdo.error(2, "convert", EXAMPLE, tmp_path / "absent/model.json")
     assert not list(tmp_path.iterdir())
+
+
+def test_convert_writes_the_graph_of_a_model_or_a_structure(hyperdo, tmp_path):
+    path = tmp_path / "g.dagitty.gz"
+    notices = hyperdo.json("convert", EXAMPLE, path)["notices"]
+    assert "interventions inside components are not preserved" in notices[0]
+    assert hyperdo.json("convert", "u -> t -> y; u -> y; hidden u", path)["notices"] == []
+    assert hyperdo.json("convert", path, tmp_path / "g.txt")["variables"] == 3
+    assert "hidden u" in (tmp_path / "g.txt").read_text()
+    for source in path, "a -> b":
+        assert "no numbers" in hyperdo.error(2, "convert", source, tmp_path / "m.net")

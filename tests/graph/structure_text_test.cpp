@@ -48,6 +48,25 @@ y [outcome] w t -> y [pos="1,1",u]
   EXPECT_EQ(reread("pdag { a -> b }"), "a -> b");
 }
 
+TEST(StructureText, FollowsDagittysGrammar) {
+  EXPECT_EQ(reread("dag { a b c -> d }"), reread("a, b; c -> d"));
+  EXPECT_EQ(reread("dag { a->b<-c; a<->b }"), reread("a -> b; c -> b; a <-> b"));
+  EXPECT_EQ(reread("dag { z -> {x -> {y u [l]}} }"),
+            reread("z, x; x -> y, u; z -> x, y, u; hidden u"));
+  EXPECT_EQ(reread(R"(STRICT DAG { "a" + "\"b" -> edge edge [unobserved] })"),
+            reread(R"("a\"b" -> edge; hidden edge)"));
+  EXPECT_EQ(format_structure(parse_structure("a b [u]\nb\n-> a", "f.DAGITTY.gz")),
+            reread("a; b -> a; hidden b"));
+  for (const std::string edge : {"@->", "<-@", "@-@", "--@", "@--"}) {
+    EXPECT_THAT([&] { parse_structure("dag { a " + edge + " b }"); },
+                fails_with<InputError>("circle"));
+  }
+  EXPECT_THAT([] { parse_structure("dag" + std::string(100, '{')); },
+              fails_with<LimitError>("nested"));
+  EXPECT_THAT([] { parse_structure("a -- b", "f.dagitty"); },
+              fails_with<InputError>("unknown direction"));
+}
+
 TEST(StructureText, ErrorsGiveThePlaceAndTheCause) {
   const std::vector<std::array<const char*, 3>> cases{
       {"a -> b\r\né ->", "f:2:5:", "expected a name"},

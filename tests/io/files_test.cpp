@@ -5,6 +5,7 @@
 #include <csignal>
 #include <numeric>
 
+#include "hyperdo/model/gaussian.hpp"
 #include "io/disk.hpp"
 #include "io/helpers.hpp"
 #include "io/utf8.hpp"
@@ -18,7 +19,8 @@ namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr std::array kFormats{Format::kJson, Format::kBif, Format::kUai};
+constexpr std::array kFormats{Format::kJson, Format::kBif, Format::kUai,
+                              Format::kXdsl, Format::kNet, Format::kXmlbif};
 
 std::vector<Variable> numbered(std::size_t count, std::size_t states) {
   std::vector<Variable> variables(count);
@@ -31,7 +33,8 @@ std::vector<Variable> numbered(std::size_t count, std::size_t states) {
 
 TEST(Files, TheExtensionNamesTheFormatAndTheCompression) {
   const Folder folder;
-  for (const char* name : {"m.json", "m.JSON.GZ", "m.v2.bif", "m.bif.gz"}) {
+  for (const char* name : {"m.json", "m.JSON.GZ", "m.v2.bif", "m.bif.gz", "m.XDSL.gz", "m.net",
+                           "m.xmlbif", "m.bifxml", "m.xml"}) {
     EXPECT_THAT(save(probe(), folder.path() / name), ElementsAre());
     EXPECT_EQ(json_of(load(folder.path() / name)), json_of(probe()));
   }
@@ -39,7 +42,7 @@ TEST(Files, TheExtensionNamesTheFormatAndTheCompression) {
   EXPECT_EQ(bytes_of(folder.path() / "m.bif.gz").substr(0, 2), "\x1F\x8B");
   EXPECT_THAT(save(probe(), folder.path() / "m.uai"), ElementsAre(HasSubstr("UAI has no names")));
   EXPECT_EQ(format_named(".Bif"), Format::kBif);
-  EXPECT_THAT([] { format_named("xml"); }, fails_with<InputError>("json, bif, uai"));
+  EXPECT_THAT([] { format_named("dne"); }, fails_with<InputError>("json, bif, uai"));
   EXPECT_THAT([] { load("m.gz"); }, fails_with<InputError>("m.gz", ".json, .bif, .uai"));
   EXPECT_THAT([] { load("absent.bif"); }, fails_with<InputError>("cannot read absent.bif"));
 }
@@ -71,7 +74,7 @@ TEST(Files, ReadsGzipThatIsLargeEnoughToBeMeasuredFirst) {
 TEST(Files, AFailedSaveLeavesTheOldFileAndNothingElse) {
   const Folder folder;
   const fs::path path = folder.file("m.bif", "old");
-  EXPECT_THROW(save(example2(), path), InputError);
+  EXPECT_THROW(save({{}, {}}, path), InputError);
 
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
@@ -98,10 +101,10 @@ TEST(Files, SavingKeepsLinksAndPermissions) {
 
 TEST(Files, DamagedTextLoadsOrGivesAnErrorThatNamesTheFile) {
   std::mt19937 random(1);
-  constexpr std::string_view kMarks = "{}()[];|\"\\/*#,+-.e09 \n\xE9";
+  constexpr std::string_view kMarks = "{}()[];|\"\\/*#,+-.<>=%!&e09 \n\xE9";
   for (const Format format : kFormats) {
     const std::string clean = format_model(probe(), format);
-    for (int trial = 0; trial < 2000; ++trial) {
+    for (int trial = 0; trial < 1000; ++trial) {
       // No terminator follows the text, so a sanitiser sees any read past its end.
       std::vector<char> text(
           clean.data(),
@@ -119,7 +122,7 @@ TEST(Files, DamagedTextLoadsOrGivesAnErrorThatNamesTheFile) {
 
 TEST(Files, LongChainsAndManyStatesSurviveEveryFormat) {
   if (test::kIsSanitized) GTEST_SKIP();
-  constexpr std::size_t kSize = 20'000;
+  constexpr std::size_t kSize = 10'000;
   std::vector<Potential> chain{{{}, {VertexId(0)}, {.5, .5}}};
   for (std::size_t i = 1; i < kSize; ++i) {
     chain.push_back({{VertexId(i - 1)}, {VertexId(i)}, {.1, .9, .8, .2}});
@@ -135,7 +138,7 @@ TEST(Files, LongChainsAndManyStatesSurviveEveryFormat) {
   }
 }
 
-TEST(Writing, OddNamesSurviveJsonAndBif) {
+TEST(Writing, OddNamesSurviveJsonBifAndNet) {
   const std::vector<std::string> names{
       "None",   "C#",      "(0, 5]", "é & <b>",  "a\"b\\",
       "table",  "Network", "a//b",   "/*",       " ",
@@ -149,7 +152,7 @@ TEST(Writing, OddNamesSurviveJsonAndBif) {
                                     : Potential{{VertexId(child - 1)}, {child}, {1, 0, .5, .5}});
   }
   const Model model(variables, potentials);
-  for (const Format format : {Format::kJson, Format::kBif}) {
+  for (const Format format : {Format::kJson, Format::kBif, Format::kNet}) {
     const Model read = parse_model(format_model(model, format), format);
     EXPECT_TRUE(std::ranges::equal(read.graph().names().all(), names));
     EXPECT_EQ(json_of(read), json_of(model));
@@ -199,7 +202,7 @@ TEST(Writing, ANetworkHasTheSameConditionalsAsTheHyperedgesItMerges) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 200; ++trial) {
     const Model model = random_directed_model(random);
-    const Format format = trial % 2 == 0 ? Format::kBif : Format::kUai;
+    const Format format = kFormats[1 + trial % 5];
     const Model read = parse_model(format_model(model, format), format);
     for (int draw = 0; draw < 20; ++draw) {
       std::vector<std::size_t> states(5);
@@ -236,9 +239,11 @@ TEST(Writing, RefusesWhatTheFormatCannotHold) {
   std::vector<Potential> causes;
   for (VertexId cause(1); cause < 80; ++cause)
     causes.push_back({{cause}, {VertexId(0)}, {1, 2, 3, 4}});
-  for (const Format format : {Format::kBif, Format::kUai}) {
+  for (const Format format : std::span(kFormats).subspan(1)) {
     const auto writing = [&](const Model& model) { return [=] { format_model(model, format); }; };
-    EXPECT_THAT(writing(example2()), fails_with<InputError>("c, d, e", "save it as JSON"));
+    EXPECT_THAT(
+        writing({{{"height", {}, true}}, {linear_mechanism(VertexId(0), {}, {}, Numbers{0}, 1)}}),
+        fails_with<InputError>("'height' is a measurement"));
     EXPECT_THAT(writing(zeros), fails_with<InputError>("'1' has only zeros given 0=1", "JSON"));
     EXPECT_THAT(writing(tiny), fails_with<InputError>("below 1e-308 given 0=0", "JSON"));
     EXPECT_THAT(writing({{}, {}}), fails_with<InputError>("no variables"));

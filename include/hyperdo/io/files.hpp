@@ -11,9 +11,9 @@
 
 namespace hyperdo {
 
-enum class Format : std::uint8_t { kJson, kBif, kUai };
+enum class Format : std::uint8_t { kJson, kBif, kUai, kXdsl, kNet, kXmlbif };
 
-/// The format with this name or extension ("json", "bif", "uai"), in either case.
+/// The format with this name or extension ("json", "bif", "xdsl", ...), in either case.
 Format format_named(std::string_view name);
 /// The format that the extension names, before any ".gz". Throws InputError if there is none.
 Format format_of(const std::filesystem::path& path);
@@ -27,6 +27,7 @@ Model load(const std::filesystem::path& path, const Progress& progress = {});
 
 /// Writes the file whole or not at all, in the format that its extension names, gzipped if it ends
 /// in ".gz". Returns a notice for the user about each thing that the format does not keep.
+/// A .dagitty file gets the model's graph.
 /// `progress` is first called just before the disk is touched; if it throws, nothing is left there.
 std::vector<std::string> save(const Model& model, const std::filesystem::path& path,
                               const Progress& progress = {});
@@ -34,6 +35,15 @@ std::vector<std::string> save(const Model& model, const std::filesystem::path& p
 /// `load` and `save` for text in memory. `source` stands for the file's name in messages.
 Model parse_model(std::string_view text, Format format, std::string_view source = "<text>");
 std::string format_model(const Model& model, Format format);
+
+struct Exported {
+  Model model;
+  std::vector<std::string> notices;
+};
+
+/// The model as another program can hold it, with `save`'s notices, which call it `program`. It is
+/// a Markov network if it has lines and no tail, and otherwise a Bayesian network of full tables.
+Exported exported(const Model& model, std::string_view program);
 
 /// The hyperedges of a JSON model file, as new mechanisms for `model`'s variables. The file needs
 /// no other key; any variables that it declares must have the model's states, in their order.

@@ -34,8 +34,10 @@ StructureText structure_text(std::string_view path_or_text);
 Structure load_structure_file(const std::filesystem::path& path, const Progress& progress = {});
 
 /// Writes structure text, whole or not at all. Throws InputError for the name of a model file.
-void save_structure(const Structure& structure, const std::filesystem::path& path,
-                    const Progress& progress = {});
+/// A .dagitty file gets dagitty's text, and the notices tell what that does not keep.
+std::vector<std::string> save_structure(const Structure& structure,
+                                        const std::filesystem::path& path,
+                                        const Progress& progress = {});
 
 /// `load_structure`, for text or a file that may hold a pattern instead.
 StructureOrPattern load_structure_or_pattern(std::string_view path_or_text,
@@ -48,7 +50,8 @@ Statements load_statements(std::string_view path_or_text);
 std::vector<std::vector<std::string>> load_groups(std::string_view path_or_text);
 
 /// `save_structure` for any graph.
-void save_graph(const StructureOrPattern& graph, const std::filesystem::path& path,
-                const Progress& progress = {});
+std::vector<std::string> save_graph(const StructureOrPattern& graph,
+                                    const std::filesystem::path& path,
+                                    const Progress& progress = {});
 
 }  // namespace hyperdo

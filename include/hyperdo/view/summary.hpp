@@ -30,9 +30,9 @@ std::string to_text(const Summary& summary, std::size_t max_rows = kAllRows);
 /// One line of JSON, with nothing left out. An infinite cost is null.
 std::string to_json(const Summary& summary);
 
-/// A model that was written to a file.
+/// A model or a structure that was written to a file.
 struct Saved {
-  Model model;
+  std::size_t variables = 0;
   std::string path;
   /// What the format did not keep. The text leaves these out, for the caller to show apart.
   std::vector<std::string> notices;
