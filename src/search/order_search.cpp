@@ -62,11 +62,16 @@ class OrderedDag {
     const std::size_t start = ranks_[arrow.first];
     const std::span stretch(&order_[start], ranks_[arrow.second] - start + 1);
     Change change{start, {stretch.begin(), stretch.end()}};
-    const std::vector<bool> goes =
-        takes_few ? head_and_ancestors(stretch) : head_and_unrelated(stretch);
+    const VertexFlags goes = takes_few ? head_and_ancestors(stretch) : head_and_unrelated(stretch);
     std::ranges::stable_partition(stretch, [&](VertexId v) { return goes[v]; });
     rank(start, start + stretch.size());
+    const Parents& old_parents = parents(arrow.second);
     for (const VertexId v : stretch) {
+      // Most of a long stretch neither loses a child nor has any use for the vertices that pass it.
+      if (!goes[v] && !choices_[v].improvements->intersects(goes) &&
+          !std::ranges::binary_search(old_parents, v)) {
+        continue;
+      }
       ParentSets& sets = (*sets_)[v];
       const bool may_keep = sets.suit(parents(v), ranks_);
       if (may_keep && goes[v]) continue;  // It has no new candidates.
@@ -89,22 +94,25 @@ class OrderedDag {
     for (std::size_t i = begin; i < end; ++i) ranks_[order_[i]] = static_cast<std::uint32_t>(i);
   }
 
-  std::vector<bool> head_and_ancestors(std::span<const VertexId> stretch) const {
-    std::vector<bool> goes(size());
-    goes[stretch.back()] = true;
+  VertexFlags head_and_ancestors(std::span<const VertexId> stretch) const {
+    VertexFlags goes(size());
+    goes.set(stretch.back());
     for (std::size_t i = stretch.size(); i-- > 1;) {
       if (!goes[stretch[i]]) continue;
-      for (const VertexId parent : parents(stretch[i])) goes[parent] = true;
+      for (const VertexId parent : parents(stretch[i])) {
+        if (ranks_[parent] > ranks_[stretch.front()]) goes.set(parent);
+      }
     }
-    goes[stretch.front()] = false;
     return goes;
   }
 
-  std::vector<bool> head_and_unrelated(std::span<const VertexId> stretch) const {
-    std::vector<bool> goes(size(), true);
-    goes[stretch.front()] = false;
-    for (const VertexId v : stretch.subspan(1, stretch.size() - 2)) {
-      goes[v] = std::ranges::all_of(parents(v), [&](VertexId parent) { return goes[parent]; });
+  VertexFlags head_and_unrelated(std::span<const VertexId> stretch) const {
+    VertexFlags goes(size());
+    const auto is_unrelated = [&](VertexId parent) {
+      return ranks_[parent] < ranks_[stretch.front()] || goes[parent];
+    };
+    for (const VertexId v : stretch.subspan(1)) {
+      if (v == stretch.back() || std::ranges::all_of(parents(v), is_unrelated)) goes.set(v);
     }
     return goes;
   }

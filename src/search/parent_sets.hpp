@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/dynamic_bitset.hpp>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -13,6 +14,7 @@ namespace hyperdo::search {
 
 /// Where each vertex stands in an order.
 using Ranks = std::span<const std::uint32_t>;
+using VertexFlags = boost::dynamic_bitset<>;
 
 /// The sets of parents that have been tried for one child, each with the steps that improve on it,
 /// so that most choices count no rows (the grow-shrink trees of Andrews and others 2023). Safe to
@@ -22,6 +24,8 @@ class ParentSets {
   struct Choice {
     const Parents* parents = nullptr;
     double score = 0;
+    /// The vertices that it would pay to add or remove.
+    const VertexFlags* improvements = nullptr;
   };
 
   /// The arguments must outlive it.
@@ -44,6 +48,7 @@ class ParentSets {
     Choice choice;
     /// By decreasing gain.
     std::vector<Step> steps;
+    VertexFlags improvements;
   };
 
   /// Lets go of the lock while it counts.
@@ -54,6 +59,8 @@ class ParentSets {
   VertexId child_;
   std::mutex mutex_;
   std::map<Parents, Node> nodes_;
+  /// That of no parents, once it is known.
+  Node* root_ = nullptr;
 };
 
 }  // namespace hyperdo::search
