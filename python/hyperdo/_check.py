@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import _core
 from ._cluster import reduced
-from ._data import Data, to_source
+from ._data import Bins, Data, to_source
 from ._display import ROWS_SHOWN, Rendered
 from ._labels import Label, Labels
 from ._pattern import Pattern
@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 
 class IndependenceTest(NamedTuple):
-    """A G² test on `rows` rows. With `df` zero it is uninformative, and the p-values are None."""
+    """A test on `rows` rows. With `df` zero it is uninformative, and the p-values are None.
+
+    The `statistic` is G², or for two measurements the square of Fisher's z.
+    """
 
     first: str
     second: str
@@ -60,6 +63,8 @@ def check(
     structure: StructureLike | Pattern,
     data: Data,
     *,
+    family: Literal["categorical", "gaussian"] = "categorical",
+    bins: Bins = None,
     alpha: float = 0.05,
     weight: Label = None,
     intervened: Label = None,
@@ -71,10 +76,13 @@ def check(
 
     `alpha` is the accepted chance of any false rejection. `weight` names a column of counts, and
     `intervened` one that names each row's intervened variables. The rest are as for `fit`.
+    A model says itself which columns are measurements or bins.
     """
-    with reduced(data, structure, weight, intervened) as (table, weights):
-        source = to_source(table, separator=separator, encoding=encoding, missing=missing)
-        views = _core.check_data(structure, source, alpha, weights, intervened, ROWS_SHOWN)
+    with reduced(data, structure, weight, intervened, family) as (table, weights):
+        source = to_source(
+            table, separator=separator, encoding=encoding, missing=missing, bins=bins
+        )
+        views = _core.check_data(structure, source, alpha, weights, intervened, family, ROWS_SHOWN)
     document, text, html = views
     report = json.loads(document)
     tests = [IndependenceTest(**test | {"given": tuple(test["given"])}) for test in report["tests"]]

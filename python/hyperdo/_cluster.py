@@ -122,12 +122,20 @@ def counts_of(
 
 @contextmanager
 def reduced(
-    data: Data, structure: StructureLike | Pattern, weight: Label, intervened: Label
+    data: Data,
+    structure: StructureLike | Pattern,
+    weight: Label,
+    intervened: Label,
+    family: str = "categorical",
 ) -> Iterator[tuple[Data, Label]]:
     """The data and its column of weights; for a Dask frame, its counts."""
     if not is_dask_frame(data):
         yield data, weight
         return
+    if family == "gaussian":
+        raise InputError(
+            "measurements cannot be reduced to counts on a cluster; pass the frame's .compute()"
+        )
     counts = counts_of(data, structure, weight, intervened)
     try:
         yield counts

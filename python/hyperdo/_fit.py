@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import _core
 from ._cluster import Settings, reduced, resampler
-from ._data import Bins, Data, is_dask_frame, to_source
+from ._data import Bins, Data, to_source
 from ._errors import ConvergenceWarning, InputError
 from ._fit_summary import parsed
 from ._labels import Label, Labels
@@ -73,12 +73,8 @@ def fit(
         family,
     )
     _core.FitOptions(*settings)  # Refuses a bad option before a cluster does any work.
-    if family == "gaussian" and is_dask_frame(data):
-        raise InputError(
-            "measurements cannot be reduced to counts on a cluster; pass the frame's .compute()"
-        )
     resample = None if executor is None else resampler(executor, structure, settings)
-    with reduced(data, structure, weight, intervened) as (table, weights):
+    with reduced(data, structure, weight, intervened, family) as (table, weights):
         source = to_source(
             table, separator=separator, encoding=encoding, missing=missing, bins=bins
         )

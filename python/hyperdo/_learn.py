@@ -8,7 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core
-from ._data import Data, to_source
+from ._data import Bins, Data, to_source
 from ._display import ROWS_SHOWN
 from ._errors import InputError
 from ._fit_summary import parsed
@@ -78,6 +78,12 @@ class Learned(Pattern):
         return float(self._facts["rows"])
 
     @property
+    def score(self) -> float | None:
+        """The criterion's value, for a DAG found by score in complete rows with measurements."""
+        score = self._facts["score"]
+        return None if score is None else float(score)
+
+    @property
     def conflicts(self) -> list[str]:
         """Where tests contradicted one another or the knowledge."""
         return list(self._facts["conflicts"])
@@ -128,6 +134,8 @@ def learn(
     data: Data,
     kind: Literal["dag", "chain", "hypergraph"] = "dag",
     *,
+    family: Literal["categorical", "gaussian"] = "categorical",
+    bins: Bins = None,
     columns: Labels = None,
     ignore: Labels = None,
     require: Edges = None,
@@ -159,15 +167,18 @@ def learn(
     points back through `tiers`, such as [["a", "b"], "c"]. `blocks` are tiers within which edges
     are mutual influence, and `mutual` declares that of every undirected edge.
 
-    A DAG's `method` searches over orders (the default up to 250 variables), climbs hills (the
-    default past that) with `tabu` steps beyond a
-    peak, or runs PC-stable. The first two take a `criterion`, and BDeu a `sample_size`. PC and
-    chain graphs test at the level `alpha`, given at most `max_given` variables. A hypergraph takes
-    `max_order`, the extended BIC's `gamma`, and a structure to `refine`.
+    A DAG's `method` searches over orders (the default up to 250 variables or 1,000 measurements),
+    climbs hills (the default past that) with `tabu` steps beyond a peak, or runs PC-stable. The
+    first two take a `criterion`, and BDeu a `sample_size`. PC and chain graphs test at the level
+    `alpha`, given at most `max_given` variables. A hypergraph takes `max_order`, the extended
+    BIC's `gamma`, and a structure to `refine`.
+
+    With `family="gaussian"`, columns of numbers are measurements, unless `bins` makes categories of
+    them. Categories may then be parents of measurements, and never their children or neighbours.
 
     `bootstrap` resamples give each edge's `stability`. The rest are as for `fit`.
     """
     asked = locals()
-    source = to_source(data, separator=separator, encoding=encoding, missing=missing)
+    source = to_source(data, separator=separator, encoding=encoding, missing=missing, bins=bins)
     pattern, *views = _core.learn(source, asked, ROWS_SHOWN)
     return Learned(Pattern._of(pattern), *views)

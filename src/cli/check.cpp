@@ -20,6 +20,7 @@ namespace {
 
 constexpr std::string_view kCheckExamples = R"(
   hyperdo check 'size -> treatment -> success' examples/kidney_stones.csv --weight count
+  hyperdo check 'light -> heat -> growth' examples/greenhouse.csv --family gaussian
   hyperdo check 'size -> treatment -> success' examples/kidney_stones.json
   hyperdo check examples/cancelling_paths.json   # against its own structure)";
 
@@ -36,7 +37,7 @@ struct CheckArguments {
 std::string check_model(const CheckArguments& typed, bool as_json) {
   const DataArguments& table = typed.table;
   if (typed.alpha || table.weight || table.intervened || table.separator || table.encoding ||
-      !table.missing.empty()) {
+      !table.missing.empty() || table.family_name || !table.bins.empty()) {
     throw InputError(
         "--alpha and the options for reading a table need one: hyperdo check STRUCTURE DATA");
   }
@@ -56,8 +57,11 @@ std::string check_table(const CheckArguments& typed, bool as_json) {
   }
   DataCheckOptions options{.weight = typed.table.weight,
                            .intervened = typed.table.intervened,
+                           .family = typed.table.family(),
                            .progress = terminal_progress()};
   if (typed.alpha) options.alpha = parse_number("--alpha", *typed.alpha);
+  if (is_model_file(typed.inputs.front()))
+    options.variables = variables_of(load(typed.inputs.front()));
   const DataReport found = hyperdo::check(read_member(typed.inputs.front()).structure,
                                           typed.table.source(typed.inputs.back()), options);
   return as_json ? to_json(found) : to_text(found, kTestsShown);
@@ -76,6 +80,7 @@ void check(Arguments& arguments) {
   arguments.add("--alpha LEVEL", &typed.alpha,
                 "For data, the accepted chance of any false rejection (default: 0.05)");
   typed.table.add_to(arguments);
+  typed.table.add_family_to(arguments);
   arguments.parse(kCheckExamples);
   const std::size_t count = typed.inputs.size();
   if (count == 0 || count > 2) {

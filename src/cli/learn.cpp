@@ -27,7 +27,8 @@ namespace {
 constexpr std::string_view kLearnExamples = R"(
   hyperdo learn examples/garden.csv --weight count --bootstrap 100 -o garden.txt
   hyperdo learn examples/garden.csv --weight count --tiers 'season; rain, sprinkler' -o garden.json
-  hyperdo learn examples/garden.csv --weight count --method hc --criterion bic --forbid 'rain -- wet')";
+  hyperdo learn examples/garden.csv --weight count --method hc --criterion bic --forbid 'rain -- wet'
+  hyperdo learn examples/greenhouse.csv --family gaussian)";
 
 constexpr std::size_t kMostLearnedRows = 100;
 
@@ -36,7 +37,7 @@ struct LearnerArguments {
   void add_to(Arguments& arguments) {
     arguments.add("--kind KIND", &kind, "dag (default), chain or hypergraph");
     arguments.add("--method NAME", &method,
-                  "For dag: orders (default up to 250 variables), hc or pc");
+                  "For dag: orders (default up to 250 variables or 1,000 measurements), hc or pc");
     arguments.add("--criterion NAME", &criterion,
                   "For orders and hc: sparse (default), bic or bdeu");
     arguments.add("--sample-size ROWS", &sample_size, "For bdeu, the prior's weight (default: 1)");
@@ -120,8 +121,10 @@ void save_learned(const Learned& learned, const std::string& path, const DataSou
     save_and_note([&](const Progress& progress) { return save_graph(graph, path, progress); });
     return print_to_error("Wrote " + printable(path));
   }
-  const FitOptions fitting{
-      .weight = options.weight, .intervened = options.intervened, .progress = options.progress};
+  const FitOptions fitting{.family = options.family,
+                           .weight = options.weight,
+                           .intervened = options.intervened,
+                           .progress = options.progress};
   save_fitted(hyperdo::fit(member_of(graph, options.progress), data, fitting), path);
 }
 
@@ -140,6 +143,7 @@ void learn(Arguments& arguments) {
   known.add_to(arguments);
   learner.add_to(arguments);
   data.add_to(arguments);
+  data.add_family_to(arguments);
   arguments.add("--threads N", &threads, "Use at most N threads (default: every core)");
   arguments.add("--all", &all, "Print long lists whole");
   arguments.parse(kLearnExamples);
@@ -162,8 +166,10 @@ void learn(Arguments& arguments) {
         table));
   }
   const auto header = is_pipe ? std::vector<std::string>() : csv_columns(table, data.csv_options());
-  LearnOptions options{
-      .weight = data.weight, .intervened = data.intervened, .progress = terminal_progress()};
+  LearnOptions options{.weight = data.weight,
+                       .intervened = data.intervened,
+                       .family = data.family(),
+                       .progress = terminal_progress()};
   learner.resolve(options);
   known.resolve(options, header);
   const Learned learned = hyperdo::learn(data.source(table), header, options);

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <numeric>
+#include <optional>
 #include <utility>
 
 #include "core/jobs.hpp"
+#include "data/row_parts.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/learn/independence.hpp"
+#include "learn/gaussian_requirements.hpp"
+#include "learn/gaussian_tests.hpp"
 #include "learn/regimes.hpp"
 
 namespace hyperdo {
@@ -36,7 +39,19 @@ void require_counts(const Rows& rows, const DataCheckOptions& options) {
       options.weight.value_or("weight")));
 }
 
-/// The data's counts, and the structure's statements about their columns.
+ColumnRequest column_to_check(const Structure& structure, VertexId vertex,
+                              const DataCheckOptions& options) {
+  ColumnRequest request{structure.names()[vertex], structure.statements().states[vertex]};
+  if (vertex < options.variables.size()) {
+    if (options.variables[vertex].is_measurement) request.kind = ColumnKind::kMeasurement;
+    request.cuts = options.variables[vertex].cuts;
+  } else if (options.family == Family::kGaussian) {
+    request.kind = ColumnKind::kEither;
+  }
+  return request;
+}
+
+/// The data's rows, and the structure's statements about their columns.
 class StatementTester {
  public:
   StatementTester(const Structure& structure, const DataSource& source,
@@ -48,7 +63,7 @@ class StatementTester {
       if (is_hidden[v]) continue;
       column_of_[v] = observed_.size();
       observed_.push_back(v);
-      selection.columns.push_back({whole_.names()[v], whole_.statements().states[v]});
+      selection.columns.push_back(column_to_check(whole_, v, options));
     }
     if (observed_.empty()) {
       throw InputError("the structure has no variable that is observed; name some columns in it");
@@ -61,9 +76,15 @@ class StatementTester {
     }
     select_interventions(selection, options.intervened, structure.names());
     Dataset data = read_counts(source, selection, options.progress);
+    if (options.intervened) add_experiments(take_regimes(data, structure.names()));
     rows_ = std::move(data.rows);
+    if (!rows_.values.empty() && !rows_.weights.empty()) rows_ = rows_where(rows_, rows_.weights);
     require_counts(rows_, options);
-    if (options.intervened) add_regimes(std::move(data.states.back()), structure.names());
+    if (rows_.values.empty()) return;
+    data.names.resize(observed_.size());
+    require_sound_measurements(data.names);
+    measured_.emplace(rows_, experiments_.size() + 1);
+    categorical_rows_ = count(categorical_part(rows_));
   }
 
   std::size_t observed_count() const { return observed_.size(); }
@@ -87,38 +108,64 @@ class StatementTester {
   }
 
  private:
-  void add_regimes(std::vector<std::string> cells, const Names& variables) {
-    Coding coding{std::move(cells), {}};
-    coding.final_codes.resize(coding.states.size());
-    std::iota(coding.final_codes.begin(), coding.final_codes.end(), Code{0});
-    const Regimes regimes = name_regimes(coding, variables);
-    recode(rows_, observed_.size(), coding);
-    std::ranges::replace(rows_.columns.back(), kMissingCode, Code{0});
+  void add_experiments(const Regimes& regimes) {
     for (const std::vector<VertexId>& intervened : std::span(regimes).subspan(1)) {
       experiments_.push_back(experiment_graph(whole_.outline(), intervened));
     }
   }
 
-  /// Zero for rows under which the statement need not hold; empty if there are none.
-  std::vector<double> weights_for(const Independence& statement) const {
-    std::vector<bool> holds{true};
-    for (const Hypergraph& graph : experiments_) {
-      holds.push_back(separated(graph, statement.first, statement.second, statement.given));
+  void require_sound_measurements(std::span<const std::string> names) const {
+    require_no_measured_cause(whole_, rows_);
+    const CollinearityCheck collinearity(rows_, names);
+    collinearity.require_none();
+    const Structure graph = shadow(whole_);
+    const auto between_columns = [&](std::span<const Edge> edges) {
+      std::vector<Edge> result;
+      for (const auto [first, second] : edges) {
+        if (observed_[column_of_[first]] != first || observed_[column_of_[second]] != second)
+          continue;
+        result.push_back({VertexId(column_of_[first]), VertexId(column_of_[second])});
+      }
+      return result;
+    };
+    collinearity.require_none_around(between_columns(graph.statements().arrows),
+                                     between_columns(graph.statements().lines));
+  }
+
+  std::vector<std::size_t> regimes_keeping(const Independence& statement) const {
+    std::vector<std::size_t> regimes{0};
+    for (std::size_t i = 0; i < experiments_.size(); ++i) {
+      if (separated(experiments_[i], statement.first, statement.second, statement.given))
+        regimes.push_back(i + 1);
     }
-    if (std::find(holds.begin(), holds.end(), false) == holds.end()) return {};
-    std::vector<double> weights(rows_.size);
-    for (std::size_t row = 0; row < rows_.size; ++row) {
-      if (holds[rows_.columns.back()[row]]) weights[row] = rows_.weight(row);
+    return regimes;
+  }
+
+  /// Zero for the rows of other regimes; empty if there are none.
+  std::vector<double> weights_in(const Rows& rows, std::span<const std::size_t> regimes) const {
+    if (regimes.size() > experiments_.size()) return {};
+    std::vector<double> weights(rows.size);
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      if (std::ranges::binary_search(regimes, rows.columns.back()[row]))
+        weights[row] = rows.weight(row);
     }
     return weights;
   }
 
   IndependenceTest test(const Independence& statement) const {
-    std::vector<std::size_t> strata;
-    if (has_interventions()) strata.push_back(observed_.size());
-    for (const VertexId v : statement.given) strata.push_back(column_of_[v]);
-    return test_independence(rows_, column_of_[statement.first[0]], column_of_[statement.second[0]],
-                             strata, weights_for(statement));
+    const std::size_t first = column_of_[statement.first[0]];
+    const std::size_t second = column_of_[statement.second[0]];
+    const std::vector<std::size_t> regimes = regimes_keeping(statement);
+    std::vector<std::size_t> given;
+    for (const VertexId v : statement.given) given.push_back(column_of_[v]);
+    const auto is_measurement = [&](std::size_t column) { return rows_.is_measurement(column); };
+    if (measured_ && (is_measurement(first) || is_measurement(second) ||
+                      std::ranges::any_of(given, is_measurement))) {
+      return measured_->test(first, second, given, regimes);
+    }
+    if (has_interventions()) given.insert(given.begin(), observed_.size());
+    const Rows& counts = measured_ ? categorical_rows_ : rows_;
+    return test_independence(counts, first, second, given, weights_in(counts, regimes));
   }
 
   Structure whole_;
@@ -128,6 +175,9 @@ class StatementTester {
   Rows rows_;
   /// For each regime but the first, in which nothing is set.
   std::vector<Hypergraph> experiments_;
+  /// These two are set only if there are measurements.
+  std::optional<MeasurementTests> measured_;
+  Rows categorical_rows_;
 };
 
 void rank_and_correct(std::vector<TestedStatement>& tests, double alpha) {
@@ -160,14 +210,12 @@ DataReport check(const Structure& structure, const DataSource& data,
            });
 
   const Rows& rows = tester.rows();
-  DataReport report{
-      .structure = structure,
-      .alpha = options.alpha,
-      .rows = std::reduce(rows.weights.begin(), rows.weights.end()),
-      .has_missing_cells = std::ranges::any_of(
-          rows.columns,
-          [](const auto& codes) { return std::ranges::count(codes, kMissingCode) > 0; }),
-      .has_interventions = tester.has_interventions()};
+  DataReport report{.structure = structure,
+                    .alpha = options.alpha,
+                    .rows = total_weight(rows),
+                    .has_missing_cells = has_missing_cells(rows),
+                    .has_interventions = tester.has_interventions(),
+                    .has_measurements = !rows.values.empty()};
   for (auto& tests : by_column) std::ranges::move(tests, std::back_inserter(report.tests));
   rank_and_correct(report.tests, options.alpha);
   return report;

@@ -4,46 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
+#include "data/row_parts.hpp"
 #include "hyperdo/core/error.hpp"
+#include "learn/gaussian_requirements.hpp"
 #include "learn/regimes.hpp"
 
 namespace hyperdo::measured {
 namespace {
 
-/// Turns the last column, of interventions, into one of regimes, or drops it if it names none.
-Regimes take_regimes(Dataset& table, const Names& names) {
-  Coding coding{table.states.back(), std::vector<Code>(table.states.back().size())};
-  std::iota(coding.final_codes.begin(), coding.final_codes.end(), 0);
-  Regimes regimes = name_regimes(coding, names);
-  Rows& rows = table.rows;
-  recode(rows, names.size(), coding);
-  std::ranges::replace(rows.columns.back(), kMissingCode, Code{0});
-  if (regimes.size() == 1) rows.columns.pop_back();
-  rows.state_counts.resize(rows.columns.size());
-  return regimes;
-}
-
-void require_no_measured_cause(const Structure& structure, std::span<const Variable> variables) {
-  const auto is_measured = [&](VertexId v) { return variables[v].is_measurement; };
+void require_no_noisy_measurement(const Structure& structure, std::span<const Variable> variables) {
   const Hypergraph& graph = structure.outline();
-  for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
-    const auto scope = graph.scope(edge);
-    const auto head = graph.head(edge);
-    const auto cause = std::ranges::find_if(scope, is_measured);
-    const auto effect = std::ranges::find_if_not(head, is_measured);
-    if (cause == scope.end() || effect == head.end()) continue;
-    throw InputError(fmt::format(
-        "the measurement '{0}' is a {1} of the category '{2}', and only categories can act on "
-        "categories. Bin '{0}' (--bins, or bins= in Python), or if its numbers are labels, "
-        "declare them, as in '{3}: 0, 1'",
-        graph.name(*cause), std::ranges::count(head, *cause) > 0 ? "neighbour" : "parent",
-        graph.name(*effect), format_name(graph.name(*cause))));
-  }
   for (const NoisyVertex& noisy : structure.statements().noisy) {
-    if (!is_measured(noisy.effect)) continue;
+    if (!variables[noisy.effect].is_measurement) continue;
     throw InputError(
         fmt::format("'{}' is noisy, so it must be a category; declare its states, as in '{}: 0, 1'",
                     graph.name(noisy.effect), format_name(graph.name(noisy.effect))));
@@ -77,9 +51,7 @@ MixedData::MixedData(const Structure& structure, const DataSource& source,
                      const FitOptions& options) {
   const Names& names = structure.names();
   Dataset table = read_rows(source, selection_for(structure, options), options.progress);
-  const std::vector<double>& weights = table.rows.weights;
-  weight = weights.empty() ? static_cast<double>(table.rows.size)
-                           : std::reduce(weights.begin(), weights.end());
+  weight = total_weight(table.rows);
   require_some_rows(weight);
   regimes = options.intervened ? take_regimes(table, names) : Regimes(1);
   for (VertexId v; v < names.size(); ++v) {
@@ -90,7 +62,8 @@ MixedData::MixedData(const Structure& structure, const DataSource& source,
     (has_values ? measurements : keys).push_back(v);
   }
   if (regimes.size() > 1) keys.push_back(names.size());
-  require_no_measured_cause(structure, variables);
+  require_no_measured_cause(structure, table.rows);
+  require_no_noisy_measurement(structure, variables);
   rows = std::make_shared<const Rows>(std::move(table.rows));
   measure_spreads();
   group_rows();
@@ -104,10 +77,7 @@ bool MixedData::is_set(VertexId v, std::size_t regime) const {
   return std::ranges::binary_search(regimes[regime], v);
 }
 
-bool MixedData::lacks(std::size_t row, VertexId v) const {
-  return is_measurement(v) ? std::isnan(rows->values[v][row])
-                           : rows->columns[v][row] == kMissingCode;
-}
+bool MixedData::lacks(std::size_t row, VertexId v) const { return lacks_cell(*rows, v, row); }
 
 void MixedData::measure_spreads() {
   if (measurements.size() <= kMostForDeviance && rows->weights.empty() && regimes.size() == 1) {

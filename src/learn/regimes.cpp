@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <numeric>
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/learn/fit.hpp"
@@ -63,6 +64,21 @@ Regimes name_regimes(Coding& coding, const Names& variables) {
   }
   for (Code& code : coding.final_codes) code = regime_of_state[code];
   coding.states.assign(regimes.size(), "");
+  return regimes;
+}
+
+Regimes take_regimes(Dataset& table, const Names& names) {
+  Coding coding{table.states.back(), std::vector<Code>(table.states.back().size())};
+  std::iota(coding.final_codes.begin(), coding.final_codes.end(), 0);
+  Regimes regimes = name_regimes(coding, names);
+  Rows& rows = table.rows;
+  recode(rows, rows.columns.size() - 1, coding);
+  std::ranges::replace(rows.columns.back(), kMissingCode, Code{0});
+  if (regimes.size() == 1) {
+    rows.columns.pop_back();
+    rows.state_counts.pop_back();
+    if (!rows.values.empty()) rows.values.pop_back();
+  }
   return regimes;
 }
 

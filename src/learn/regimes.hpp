@@ -20,4 +20,7 @@ InputError set_without_value(const std::string& variable);
 /// Recodes the intervention column by the sets that its cells name.
 Regimes name_regimes(Coding& coding, const Names& variables);
 
+/// Makes the last column one of regimes, or drops it if no row names a variable.
+Regimes take_regimes(Dataset& table, const Names& names);
+
 }  // namespace hyperdo

@@ -4,6 +4,8 @@
 #include <optional>
 #include <tuple>
 
+#include "hyperdo/io/files.hpp"
+#include "hyperdo/io/structures.hpp"
 #include "hyperdo/view/data_report.hpp"
 #include "hyperdo/view/predictions.hpp"
 #include "python/bindings.hpp"
@@ -20,15 +22,26 @@ std::optional<std::string> optional_column(nb::handle name, std::string_view wha
   return name.is_none() ? std::nullopt : std::optional(to_label(name, what));
 }
 
+/// None unless the structure is a model or names a model's file.
+std::vector<Variable> variables_if_model(nb::handle structure) {
+  const nb::object native = nb::getattr(structure, "_native", structure);
+  if (nb::isinstance<BoundModel>(native))
+    return variables_of(nb::cast<const BoundModel&>(native).model());
+  if (!nb::isinstance<nb::str>(native) && !nb::hasattr(native, "__fspath__")) return {};
+  const std::string path = to_text_or_path(native, "structure");
+  if (!is_model_file(path)) return {};
+  return without_gil([&](const Progress& progress) { return variables_of(load(path, progress)); });
+}
+
 /// The report as JSON, text and HTML.
-std::tuple<std::string, std::string, std::string> check_data(nb::handle structure,
-                                                             const BoundSource& data,
-                                                             nb::handle alpha, nb::handle weight,
-                                                             nb::handle intervened,
-                                                             std::size_t rows_shown) {
+std::tuple<std::string, std::string, std::string> check_data(
+    nb::handle structure, const BoundSource& data, nb::handle alpha, nb::handle weight,
+    nb::handle intervened, nb::handle family, std::size_t rows_shown) {
   const Structure against = member_of(to_structure_or_pattern(structure)).structure;
   DataCheckOptions options{to_number(alpha, "alpha"), optional_column(weight, "weight"),
-                           optional_column(intervened, "intervened")};
+                           optional_column(intervened, "intervened"),
+                           family_named(to_text(family, "family"))};
+  options.variables = variables_if_model(structure);
   return without_gil([&](const Progress& progress) {
     options.progress = progress;
     const DataReport report = check(against, data.source, options);
@@ -85,7 +98,7 @@ std::tuple<ListOf<ColumnParts>, double, ListOf<nb::str>> predict_rows(
 }  // namespace
 
 void bind_data_questions(nb::module_& module) {
-  module.def("check_data", check_data, kAny, nb::arg(), kAny, kAny, kAny, nb::arg());
+  module.def("check_data", check_data, kAny, nb::arg(), kAny, kAny, kAny, kAny, nb::arg());
   module.def("predict", predict_rows, nb::arg(), nb::arg(), kAny, nb::arg(), kAny, kAny, kAny, kAny,
              nb::arg());
 }

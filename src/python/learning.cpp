@@ -78,6 +78,7 @@ LearnOptions to_learn_options(const DictOf<nb::object>& asked) {
   take(options.ignore, "ignore", to_name_set);
   take(options.weight, "weight", to_label);
   take(options.intervened, "intervened", to_label);
+  take(options.family, "family", named(family_named));
   take(options.required, "require", to_known_edges);
   take(options.forbidden, "forbid", to_known_edges);
   take(options.tiers, "tiers", to_groups);

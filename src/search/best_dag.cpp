@@ -7,6 +7,7 @@
 #include "hyperdo/core/error.hpp"
 #include "search/count_score.hpp"
 #include "search/dag_search.hpp"
+#include "search/gaussian_score.hpp"
 #include "search/imputation.hpp"
 #include "search/repeated_rows.hpp"
 
@@ -14,10 +15,13 @@ namespace hyperdo::search {
 namespace {
 
 void require_scorable(const Rows& rows, const Names& names, const Knowledge& knowledge) {
+  const auto states = [&](VertexId v) {
+    return rows.is_measurement(v) ? 1 : static_cast<double>(rows.state_counts[v]);
+  };
   for (VertexId v; v < names.size(); ++v) {
-    auto cells = static_cast<double>(rows.state_counts[v]);
+    double cells = states(v);
     for (const VertexId other : knowledge.required(v)) {
-      if (knowledge.allows(other, v)) cells *= static_cast<double>(rows.state_counts[other]);
+      if (knowledge.allows(other, v)) cells *= states(other);
     }
     if (cells > kMostFamilyCells) {
       throw LimitError(fmt::format(
@@ -44,10 +48,20 @@ Dag best_dag(const Rows& rows, const Regimes& regimes, const Names& names,
   const Prices prices = prices_of(options.criterion, total_weight(rows), names.size());
   const PricedScore::Price flat = [&](VertexId, VertexId) { return prices.edge; };
   const auto score_of = [&](const Rows& complete) {
-    return count_score(complete, regimes, options.criterion, options.sample_size);
+    return rows.values.empty()
+               ? count_score(complete, regimes, options.criterion, options.sample_size)
+               : gaussian_score(complete, regimes, options.criterion);
   };
   if (!has_missing_cells(rows)) {
-    return best_dag(PricedScore(*score_of(rows), flat), knowledge, std::move(dag), options);
+    const auto unpriced = score_of(rows);
+    const PricedScore score(*unpriced, flat);
+    dag = best_dag(score, knowledge, std::move(dag), options);
+    if (options.take_score) {
+      double total = 0;
+      for (VertexId v; v < dag.size(); ++v) total += score.around(v, dag[v]).score;
+      options.take_score(total);
+    }
+    return dag;
   }
 
   Imputation imputation(rows, regimes, options.seed);

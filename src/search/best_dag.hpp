@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "hyperdo/core/progress.hpp"
 #include "hyperdo/data/rows.hpp"
@@ -21,12 +22,14 @@ struct DagOptions {
   std::size_t tabu = 10;
   std::uint64_t seed = 0;
   Progress progress = {};
+  /// If set, takes the result's score, unless cells are missing.
+  std::function<void(double)> take_score = {};
 };
 
 /// The best DAG that the search finds from `start`, which must respect the knowledge.
 Dag best_dag(const Score& score, const Knowledge& knowledge, Dag start, const DagOptions& options);
 
-/// The same for categorical rows, which may have weights, missing cells and a column of regimes.
+/// The same for rows, which may have measurements, weights, missing cells and a column of regimes.
 Dag best_dag(const Rows& rows, const Regimes& regimes, const Names& names,
              const Knowledge& knowledge, const DagOptions& options);
 

@@ -80,17 +80,14 @@ bool drop_losing_terms(std::vector<Conditional>& conditionals, const TermRules& 
   return !losing.empty();
 }
 
-Finding finding_of(const std::vector<Conditional>& conditionals, const TermRules& rules,
-                   const Names& names) {
+Finding selected_terms(const std::vector<Conditional>& conditionals, const TermRules& rules,
+                       const Names& names) {
   TermSet maximal;
   for (const Conditional& conditional : conditionals)
     maximal.merge(maximal_terms(conditional.terms));
   Statements said{names};
   for (const Term& term : maximal) said.hyperedges.push_back(rules.hyperedge(term));
-  Structure structure(std::move(said));
-  const Structure graph = shadow(structure);
-  return {Pattern(names, graph.statements().arrows, graph.statements().lines),
-          std::move(structure)};
+  return finding_of(std::move(said));
 }
 
 Finding select_hyperedges(const Rows& rows, const Problem& problem, const LearnOptions& options) {
@@ -120,7 +117,7 @@ Finding select_hyperedges(const Rows& rows, const Problem& problem, const LearnO
              });
   } while (drop_losing_terms(conditionals, rules));
 
-  Finding found = finding_of(conditionals, rules, problem.names);
+  Finding found = selected_terms(conditionals, rules, problem.names);
   if (!std::ranges::all_of(proposals, &Proposal::saw_all_triples)) {
     found.notes.emplace_back(
         "There were too many triples to try them all, so three variables that interact may be "
@@ -130,6 +127,13 @@ Finding select_hyperedges(const Rows& rows, const Problem& problem, const LearnO
 }
 
 }  // namespace
+
+Finding finding_of(Statements hyperedges) {
+  Structure structure(std::move(hyperedges));
+  const Structure graph = shadow(structure);
+  return {Pattern(graph.names(), graph.statements().arrows, graph.statements().lines),
+          std::move(structure)};
+}
 
 Finding best_hypergraph(const Rows& rows, const Problem& problem, const LearnOptions& options) {
   // Rows with weights are slower to screen, so merging pays only if it leaves far fewer.

@@ -9,4 +9,7 @@ namespace hyperdo::search {
 /// price on average over the conditionals of its head.
 Finding best_hypergraph(const Rows& rows, const Problem& problem, const LearnOptions& options);
 
+/// Some hyperedges, with their shadow as the pattern.
+Finding finding_of(Statements hyperedges);
+
 }  // namespace hyperdo::search

@@ -49,6 +49,7 @@ std::vector<Edge> attach_copies(const Rows& rows, const Regimes& regimes, Knowle
   for (const auto& set : regimes) {
     for (const VertexId v : set) is_settled[v] = true;
   }
+  for (VertexId v; v < count; ++v) is_settled[v] = is_settled[v] || rows.is_measurement(v);
   std::vector<Edge> copies;
   for (VertexId first; first < count; ++first) {
     for (VertexId copy(first + 1); copy < count && !is_settled[first]; ++copy) {

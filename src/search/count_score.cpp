@@ -282,9 +282,4 @@ std::unique_ptr<Score> count_score(const Rows& rows, const Regimes& regimes, Cri
   return score_by(PenalisedRule(prices.parameter, rows.size), rows, regimes);
 }
 
-double total_weight(const Rows& rows) {
-  return rows.weights.empty() ? static_cast<double>(rows.size)
-                              : std::reduce(rows.weights.begin(), rows.weights.end());
-}
-
 }  // namespace hyperdo::search

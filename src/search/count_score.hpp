@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "hyperdo/data/rows.hpp"
+#include "data/row_parts.hpp"
 #include "hyperdo/search/criterion.hpp"
 #include "learn/design.hpp"
 #include "search/score.hpp"
@@ -16,7 +16,5 @@ inline constexpr std::size_t kMostFamilyCells = 65'000;
 /// for a variable that it was intervened on. Edges are not priced. `sample_size` is BDeu's.
 std::unique_ptr<Score> count_score(const Rows& rows, const Regimes& regimes, Criterion criterion,
                                    double sample_size);
-
-double total_weight(const Rows& rows);
 
 }  // namespace hyperdo::search

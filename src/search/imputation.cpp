@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "core/random.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
-#include "search/count_score.hpp"
+#include "search/gaussian_family.hpp"
 
 namespace hyperdo::search {
 namespace {
@@ -66,17 +68,13 @@ Code drawn_state(std::span<const double> probabilities, Random& random) {
 }
 
 bool is_incomplete(const Rows& rows, std::size_t row) {
-  return std::ranges::any_of(rows.columns,
-                             [&](const auto& codes) { return codes[row] == kMissingCode; });
+  for (std::size_t column = 0; column < rows.columns.size(); ++column) {
+    if (lacks_cell(rows, column, row)) return true;
+  }
+  return false;
 }
 
 }  // namespace
-
-bool has_missing_cells(const Rows& rows) {
-  return std::ranges::any_of(rows.columns, [](const std::vector<Code>& codes) {
-    return std::ranges::count(codes, kMissingCode) > 0;
-  });
-}
 
 Imputation::Imputation(const Rows& rows, const Regimes& regimes, std::uint64_t seed)
     : rows_(rows),
@@ -90,7 +88,7 @@ Imputation::Imputation(const Rows& rows, const Regimes& regimes, std::uint64_t s
   for (std::uint32_t row = 0; row < rows_.size; ++row) {
     lacking.clear();
     for (VertexId v; v < variable_count(); ++v) {
-      if (rows_.columns[v][row] == kMissingCode) lacking.push_back(v);
+      if (lacks_cell(rows_, v, row)) lacking.push_back(v);
     }
     for (const VertexId v : lacking) {
       missing_[v].push_back(row);
@@ -98,17 +96,31 @@ Imputation::Imputation(const Rows& rows, const Regimes& regimes, std::uint64_t s
         both_missing_[v * variable_count() + other] += rows_.weight(row);
     }
   }
-  for (VertexId v; v < variable_count(); ++v) {
-    std::vector<Code>& codes = rows_.columns[v];
-    const FamilyTable margin(rows_, v, {},
-                             [&](std::size_t row) { return codes[row] != kMissingCode; });
-    Random random(seed_, Purpose::kImputation, 0, v);
-    for (const std::uint32_t row : missing_[v]) {
-      std::vector<double> odds(rows_.state_counts[v], 1);
-      codes[row] = 0;
-      margin.weigh(rows_, row, v, odds);
-      codes[row] = drawn_state(odds, random);
+  for (VertexId v; v < variable_count(); ++v) draw_from_margin(v);
+}
+
+void Imputation::draw_from_margin(VertexId variable) {
+  Random random(seed_, Purpose::kImputation, 0, variable);
+  if (rows_.is_measurement(variable)) {
+    NormalBelief belief;
+    LinearFamily(rows_, Regimes(1), variable, {}).weigh(rows_, 0, variable, belief);
+    const std::vector<double>& values = rows_.values[variable];
+    // A resample may hold one value, or none.
+    const auto seen = std::ranges::find_if(values, [](double x) { return !std::isnan(x); });
+    const double only = seen == values.end() ? 0 : *seen;
+    for (const std::uint32_t row : missing_[variable]) {
+      rows_.values[variable][row] = belief.precision > 0 ? belief.draw(random) : only;
     }
+    return;
+  }
+  std::vector<Code>& codes = rows_.columns[variable];
+  const FamilyTable margin(rows_, variable, {},
+                           [&](std::size_t row) { return codes[row] != kMissingCode; });
+  for (const std::uint32_t row : missing_[variable]) {
+    std::vector<double> odds(rows_.state_counts[variable], 1);
+    codes[row] = 0;
+    margin.weigh(rows_, row, variable, odds);
+    codes[row] = drawn_state(odds, random);
   }
 }
 
@@ -128,7 +140,12 @@ void Imputation::split_incomplete_rows() {
     rows_.size += static_cast<std::size_t>(copies) - 1;
     rows_.weights[row] /= copies;
     rows_.weights.resize(rows_.size, double{rows_.weights[row]});
-    for (std::vector<Code>& codes : rows_.columns) codes.resize(rows_.size, Code{codes[row]});
+    for (std::size_t column = 0; column < rows_.columns.size(); ++column) {
+      const auto repeat = [&]<class Cell>(std::vector<Cell>& cells) {
+        cells.resize(rows_.size, Cell{cells[row]});
+      };
+      rows_.is_measurement(column) ? repeat(rows_.values[column]) : repeat(rows_.columns[column]);
+    }
   }
 }
 
@@ -139,9 +156,14 @@ bool Imputation::counts_for(std::size_t row, VertexId child) const {
 
 void Imputation::redraw(const Dag& dag) {
   std::vector<FamilyTable> tables(dag.size());
+  std::vector<LinearFamily> regressions(dag.size());
   parallel_for(dag.size(), [&](std::size_t begin, std::size_t end) {
     for (VertexId v(begin); v < end; ++v) {
-      tables[v] = {rows_, v, dag[v], [&](std::size_t row) { return counts_for(row, v); }};
+      if (rows_.is_measurement(v)) {
+        regressions[v] = {rows_, regimes_, v, dag[v]};
+      } else {
+        tables[v] = {rows_, v, dag[v], [&](std::size_t row) { return counts_for(row, v); }};
+      }
     }
   });
   std::vector<std::vector<VertexId>> families(dag.size());
@@ -149,19 +171,32 @@ void Imputation::redraw(const Dag& dag) {
     families[child].push_back(child);
     for (const VertexId parent : dag[child]) families[parent].push_back(child);
   }
+  const auto redraw_value = [&](VertexId v, std::size_t row, Random& random) {
+    NormalBelief belief;
+    for (const VertexId child : families[v]) {
+      if (counts_for(row, child)) regressions[child].weigh(rows_, row, v, belief);
+    }
+    // Without its own family, a weak child could send it anywhere.
+    if (counts_for(row, v) && belief.precision > 0) rows_.values[v][row] = belief.draw(random);
+  };
+  const auto redraw_state = [&](VertexId v, std::size_t row, Random& random) {
+    thread_local std::vector<double> odds;
+    odds.assign(rows_.state_counts[v], 1 / static_cast<double>(rows_.state_counts[v]));
+    for (const VertexId child : families[v]) {
+      if (!counts_for(row, child)) continue;
+      rows_.is_measurement(child) ? regressions[child].weigh(rows_, row, v, odds)
+                                  : tables[child].weigh(rows_, row, v, odds);
+    }
+    rows_.columns[v][row] = drawn_state(odds, random);
+  };
   constexpr std::size_t kRowsPerJob = 1024;
   const auto redraw_rows = [&](std::size_t job) {
     Random random(seed_, Purpose::kImputation, sweeps_, job);
-    std::vector<double> odds;
     for (VertexId v; v < dag.size(); ++v) {
       const auto first = std::ranges::lower_bound(missing_[v], job * kRowsPerJob);
       const auto last = std::ranges::lower_bound(missing_[v], (job + 1) * kRowsPerJob);
       for (const std::uint32_t row : std::span(first, last)) {
-        odds.assign(rows_.state_counts[v], 1 / static_cast<double>(rows_.state_counts[v]));
-        for (const VertexId child : families[v]) {
-          if (counts_for(row, child)) tables[child].weigh(rows_, row, v, odds);
-        }
-        rows_.columns[v][row] = drawn_state(odds, random);
+        rows_.is_measurement(v) ? redraw_value(v, row, random) : redraw_state(v, row, random);
       }
     }
   };
@@ -183,26 +218,38 @@ ImputedScore::ImputedScore(const Score& score, const Imputation& imputation, dou
     : score_(score), price_(parameter_price) {
   for (VertexId v; v < score.variable_count(); ++v) {
     const double share = imputation.share_observed(v, v);
-    states_.push_back(static_cast<double>(imputation.rows().state_counts[v]));
+    is_measurement_.push_back(imputation.rows().is_measurement(v));
+    states_.push_back(is_measurement_[v] ? 2
+                                         : static_cast<double>(imputation.rows().state_counts[v]));
     inflated_states_.push_back(1 + (states_[v] - 1) * (2 - share) / share);
   }
 }
 
 Neighbourhood ImputedScore::around(VertexId child, std::span<const VertexId> parents) const {
-  double plain = price_ * (states_[child] - 1);
-  double inflated = price_ * (inflated_states_[child] - 1);
-  for (const VertexId parent : parents) {
-    plain *= states_[parent];
-    inflated *= inflated_states_[parent];
-  }
+  // The parameters' price with each vertex toggled, and last with none.
+  const auto prices = [&](const std::vector<double>& states) {
+    double settings = 1;
+    double slopes = 0;
+    const auto count = [&](VertexId v, bool adds) {
+      if (is_measurement_[v])
+        return std::pair(settings, slopes + (adds ? 1 : -1) * (states[v] - 1));
+      return std::pair(adds ? settings * states[v] : settings / states[v], slopes);
+    };
+    for (const VertexId parent : parents) std::tie(settings, slopes) = count(parent, true);
+    const double each = price_ * (states[child] - 1);
+    std::vector<double> all(states.size() + 1, each * (settings + slopes));
+    for (VertexId v; v < states.size(); ++v) {
+      const auto [new_settings, new_slopes] = count(v, !std::ranges::binary_search(parents, v));
+      all[v] = each * (new_settings + new_slopes);
+    }
+    return all;
+  };
+  const std::vector<double> plain = prices(states_);
+  const std::vector<double> inflated = prices(inflated_states_);
   Neighbourhood near = score_.around(child, parents);
-  const double surcharge = inflated - plain;
+  const double surcharge = inflated.back() - plain.back();
   near.score -= surcharge;
-  for (VertexId v; v < states_.size(); ++v) {
-    near.gains[v] += surcharge - (std::ranges::binary_search(parents, v)
-                                      ? inflated / inflated_states_[v] - plain / states_[v]
-                                      : inflated * inflated_states_[v] - plain * states_[v]);
-  }
+  for (VertexId v; v < states_.size(); ++v) near.gains[v] += surcharge - (inflated[v] - plain[v]);
   return near;
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "hyperdo/data/rows.hpp"
+#include "data/row_parts.hpp"
 #include "learn/design.hpp"
 #include "search/score.hpp"
 
@@ -20,7 +20,7 @@ class Imputation {
   Imputation(const Rows& rows, const Regimes& regimes, std::uint64_t seed);
 
   const Rows& rows() const { return rows_; }
-  /// Fits the DAG's tables, and redraws each missing cell given the rest of its row.
+  /// Fits the DAG's families, and redraws each missing cell given the rest of its row.
   void redraw(const Dag& dag);
   /// The share of the rows that held both cells. It is never quite zero.
   double share_observed(VertexId first, VertexId second) const;
@@ -29,6 +29,7 @@ class Imputation {
   std::size_t variable_count() const { return missing_.size(); }
   bool counts_for(std::size_t row, VertexId child) const;
   void split_incomplete_rows();
+  void draw_from_margin(VertexId variable);
 
   Rows rows_;
   Regimes regimes_;
@@ -55,10 +56,10 @@ class ImputedScore final : public Score {
  private:
   const Score& score_;
   double price_;
+  std::vector<bool> is_measurement_;
+  /// A measurement has one slope, as if it had two states.
   std::vector<double> states_;
   std::vector<double> inflated_states_;
 };
-
-bool has_missing_cells(const Rows& rows);
 
 }  // namespace hyperdo::search

@@ -51,7 +51,7 @@ Learned learn(const DataSource& data, std::span<const std::string> header,
   search::check_options(options);
   search::Problem problem = search::problem_of(search::chosen_variables(header, options), options);
   auto states = search::declared_states(problem.names, options);
-  const search::Sample sample = search::read_categories(data, problem, states, options);
+  const search::Sample sample = search::read_sample(data, problem, states, options);
   search::Finding found = sample.find(problem, options);
 
   Learned learned{.kind = options.kind,
@@ -60,6 +60,7 @@ Learned learn(const DataSource& data, std::span<const std::string> header,
                   .conflicts = std::move(found.conflicts),
                   .notes = sample.notes,
                   .rows = sample.rows,
+                  .score = found.score,
                   .states = std::move(states)};
   learned.notes.insert(learned.notes.end(), found.notes.begin(), found.notes.end());
   split_undirected(learned, problem, options.mutual);

@@ -19,7 +19,7 @@ struct Problem {
   Regimes regimes;
   /// Required and forbidden edges, tiers, and the order of the blocks; it is consistent. A line
   /// needs both directions to be allowed. A constant column is allowed no edge that is not
-  /// required.
+  /// required, and a measurement none to a category.
   Knowledge knowledge;
   /// In causal order, each in increasing order. They need not hold every variable.
   std::vector<std::vector<VertexId>> blocks = {};
@@ -37,11 +37,12 @@ struct Finding {
   /// Sentences with no full stop. They and the notes reach the user.
   std::vector<std::string> conflicts = {};
   std::vector<std::string> notes = {};
+  std::optional<double> score = {};
 };
 
 /// Calls the learner that the options name. `rows` has a column for each name, and then any of
-/// regimes. It may have weights, missing cells and repeated rows, and every weight is positive. Of
-/// the options, a learner reads only its own, the seed and the progress.
-Finding find_in_categories(const Rows& rows, const Problem& problem, const LearnOptions& options);
+/// regimes. It may have measurements, weights, missing cells and repeated rows, and every weight is
+/// positive. Of the options, a learner reads only its own, the seed and the progress.
+Finding find_in_rows(const Rows& rows, const Problem& problem, const LearnOptions& options);
 
 }  // namespace hyperdo::search

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "search/count_score.hpp"
+#include "data/row_parts.hpp"
 
 namespace hyperdo::search {
 
 bool is_better_repeated(const Rows& rows) {
-  return !rows.weights.empty() && total_weight(rows) <= 6 * static_cast<double>(rows.size) &&
+  return !rows.weights.empty() && rows.values.empty() &&
+         total_weight(rows) <= 6 * static_cast<double>(rows.size) &&
          std::ranges::all_of(rows.weights,
                              [](double weight) { return weight == std::floor(weight); });
 }

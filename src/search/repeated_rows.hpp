@@ -4,7 +4,8 @@
 
 namespace hyperdo::search {
 
-/// Rows without weights are counted ten times as fast, so small whole weights become repeats.
+/// Categorical rows without weights are counted ten times as fast, so small whole weights become
+/// repeats.
 bool is_better_repeated(const Rows& rows);
 Rows repeated(const Rows& rows);
 

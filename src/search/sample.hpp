@@ -19,11 +19,11 @@ struct Sample {
       find_in_resample = {};
 };
 
-/// Reads the variables as categories. It gives the problem its regimes, and forbids the edges of
-/// constant columns and of copies.
-Sample read_categories(const DataSource& source, Problem& problem,
-                       const std::vector<std::vector<std::string>>& states,
-                       const LearnOptions& options);
+/// Reads the variables. It gives the problem its regimes, and forbids the edges of constant
+/// categories and of copies, and arrows from measurements to categories.
+Sample read_sample(const DataSource& source, Problem& problem,
+                   const std::vector<std::vector<std::string>>& states,
+                   const LearnOptions& options);
 
 /// Learns from each resample, and counts how often each edge and hyperedge is found.
 void add_stability(Learned& learned, const Sample& sample, const Problem& problem,

@@ -124,12 +124,16 @@ double TermRules::price(const Term& term, double rows) const {
 }
 
 double TermRules::least_price(std::size_t size, double rows) const {
+  return parameter_price(rows) + rivalry(size);
+}
+
+double TermRules::rivalry(std::size_t size) const {
   // How many terms of this size one variable's conditional could have.
   double rivals = 1;
   for (std::size_t i = 1; i < std::min(size, variable_count()); ++i) {
     rivals *= static_cast<double>(variable_count() - i) / static_cast<double>(i);
   }
-  return parameter_price(rows) + gamma_ * std::log(rivals);
+  return gamma_ * std::log(rivals);
 }
 
 }  // namespace hyperdo::search

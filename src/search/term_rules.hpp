@@ -41,6 +41,8 @@ class TermRules {
   double price(const Term& term, double rows) const;
   /// The same for a term of that size with one parameter.
   double least_price(std::size_t size, double rows) const;
+  /// The part of that which plain BIC does not charge.
+  double rivalry(std::size_t size) const;
 
  private:
   const Problem& problem_;

@@ -31,10 +31,15 @@ std::vector<std::string> verdict_of(const DataReport& report) {
     lines.push_back(fmt::format("The data reject {} of {} at alpha = {:g}, with Holm's correction.",
                                 rejected, view::counted(informative, "implied independence"),
                                 report.alpha));
-    lines.emplace_back("The p-values are approximate, and allow for sparse strata.");
+    lines.emplace_back(report.has_measurements
+                           ? "Two measurements take Fisher's z, and a measurement and a category "
+                             "an F test. Both assume linear relations and normal noise."
+                           : "The p-values are approximate, and allow for sparse strata.");
   }
   if (informative < report.tests.size()) {
-    lines.push_back(fmt::format("Uninformative, as in no stratum do both variables vary: {}.",
+    lines.push_back(fmt::format("Uninformative, as {}: {}.",
+                                report.has_measurements ? "too few rows show both variables varying"
+                                                        : "in no stratum do both variables vary",
                                 view::counted(report.tests.size() - informative, "statement")));
   }
   if (report.has_missing_cells) {
@@ -53,8 +58,15 @@ std::vector<std::string> verdict_of(const DataReport& report) {
 view::Grid grid_of_tests(const DataReport& report) {
   view::Grid grid{.notes = verdict_of(report)};
   if (report.tests.empty()) return grid;
-  grid.columns = {{"first"},    {"second"},  {"given"},          {"rows", true}, {"G2", true},
-                  {"df", true}, {"p", true}, {"adjusted", true}, {"verdict"}};
+  grid.columns = {{"first"},
+                  {"second"},
+                  {"given"},
+                  {"rows", true},
+                  {report.has_measurements ? "statistic" : "G2", true},
+                  {"df", true},
+                  {"p", true},
+                  {"adjusted", true},
+                  {"verdict"}};
   grid.row_count = report.tests.size();
   grid.row = [&](std::size_t row) -> view::Cells {
     const auto& [statement, test, log_adjusted, is_rejected] = report.tests[row];

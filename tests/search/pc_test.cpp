@@ -265,9 +265,9 @@ TEST(Pc, DirectsEdgesByInterventions) {
   problem.regimes.push_back({VertexId(1)});
   for (const double chance : {0.5, 1.0}) {
     const Rows rows = noisy_chain_rows(problem.regimes, chance, random);
-    EXPECT_EQ(edges_of(find_in_categories(rows, problem, {.method = DagMethod::kPc})), "0>1 1>2");
+    EXPECT_EQ(edges_of(find_in_rows(rows, problem, {.method = DagMethod::kPc})), "0>1 1>2");
     // A line would pass the intervention on as well.
-    EXPECT_EQ(edges_of(find_in_categories(rows, problem, {StructureKind::kChain})), "0>1 1-2");
+    EXPECT_EQ(edges_of(find_in_rows(rows, problem, {StructureKind::kChain})), "0>1 1-2");
   }
 }
 
@@ -276,9 +276,9 @@ TEST(Pc, UsesIncompleteRowsAndKeepsAnEdgeThatItCannotTest) {
   Rows rows = noisy_chain_rows(Regimes(1), 0, random);
   const LearnOptions options{.method = DagMethod::kPc};
   for (std::size_t row = 0; row < 2000; ++row) rows.columns[row % 3][row] = kMissingCode;
-  EXPECT_EQ(edges_of(find_in_categories(rows, open_problem(3), options)), "0-1 1-2");
+  EXPECT_EQ(edges_of(find_in_rows(rows, open_problem(3), options)), "0-1 1-2");
   for (std::size_t row = 0; row < rows.size; ++row) rows.columns[row % 2 * 2][row] = kMissingCode;
-  const Finding found = find_in_categories(rows, open_problem(3), options);
+  const Finding found = find_in_rows(rows, open_problem(3), options);
   EXPECT_EQ(edges_of(found), "0-1 0-2 1-2");
   EXPECT_THAT(found.notes, ElementsAre(HasSubstr("between '0' and '1' and 2 more")));
 }
@@ -297,7 +297,7 @@ TEST(Pc, JoinsAFunctionOfAVariableOnlyToWhatItExplains) {
                                   noisy(whole / 2 & echo, 2)};
     for (std::size_t v = 0; v < 5; ++v) rows.columns[v].push_back(static_cast<Code>(values[v]));
   }
-  const Finding found = find_in_categories(rows, open_problem(5), {.method = DagMethod::kPc});
+  const Finding found = find_in_rows(rows, open_problem(5), {.method = DagMethod::kPc});
   EXPECT_EQ(edges_of(found), "1>4 2>4 0-1 0-2 1-3");
   EXPECT_THAT(found.notes, ElementsAre(HasSubstr("functions of a neighbour (1)")));
 }

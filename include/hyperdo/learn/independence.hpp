@@ -10,11 +10,13 @@
 #include "hyperdo/data/source.hpp"
 #include "hyperdo/graph/separation.hpp"
 #include "hyperdo/graph/structure.hpp"
+#include "hyperdo/model/family.hpp"
+#include "hyperdo/model/model.hpp"
 
 namespace hyperdo {
 
 struct IndependenceTest {
-  /// G², the likelihood-ratio statistic.
+  /// G², the likelihood-ratio statistic, or for two measurements the square of Fisher's z.
   double statistic = 0;
   /// (rows - 1)(columns - 1), summed over the strata, counting only those that hold data.
   double df = 0;
@@ -28,9 +30,9 @@ struct IndependenceTest {
   bool is_informative() const { return df > 0; }
 };
 
-/// Tests whether two columns are independent, given others. Rows that lack one of these cells are
-/// left out. `weights`, unless empty, replace the rows' own. Weights are counts: with fractions,
-/// the p-value makes no allowance for sparse strata.
+/// Tests whether two categories are independent, given others. Rows that lack one of these cells
+/// are left out. `weights`, unless empty, replace the rows' own. Weights are counts: with
+/// fractions, the p-value makes no allowance for sparse strata.
 IndependenceTest test_independence(const Rows& rows, std::size_t first, std::size_t second,
                                    std::span<const std::size_t> given = {},
                                    std::span<const double> weights = {});
@@ -45,6 +47,10 @@ struct DataCheckOptions {
   std::optional<std::string> weight = {};
   /// A column that names each row's intervened variables; see `intervened_in`.
   std::optional<std::string> intervened = {};
+  Family family = Family::kCategorical;
+  /// A model's variables, in the structure's order. If there are any, they say which columns are
+  /// measurements or bins, in place of `family`.
+  std::vector<Variable> variables = {};
   Progress progress = {};
 };
 
@@ -65,12 +71,15 @@ struct DataReport {
   double rows = 0;
   bool has_missing_cells = false;
   bool has_interventions = false;
+  bool has_measurements = false;
 };
 
 /// Tests each pair of observed variables that observed variables can separate, given a minimal
 /// separator. Rows under different interventions are different strata, and those under which the
-/// statement need not hold are left out. Throws InputError for weights that are not whole numbers,
-/// and LimitError past `kMostCheckedVariables`.
+/// statement need not hold are left out. Two measurements take Fisher's z, and a measurement and a
+/// category an F test. Throws InputError for weights that are not whole numbers, for measurements
+/// that are constant or collinear or act on a category, and LimitError past
+/// `kMostCheckedVariables`.
 DataReport check(const Structure& structure, const DataSource& data,
                  const DataCheckOptions& options = {});
 

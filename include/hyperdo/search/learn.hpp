@@ -12,6 +12,7 @@
 #include "hyperdo/data/source.hpp"
 #include "hyperdo/graph/pattern.hpp"
 #include "hyperdo/graph/structure.hpp"
+#include "hyperdo/model/family.hpp"
 #include "hyperdo/search/criterion.hpp"
 
 namespace hyperdo {
@@ -35,7 +36,8 @@ using Groups = std::vector<std::vector<std::string>>;
 /// An option that is set, but that the learner has no use for, is an InputError.
 struct LearnOptions {
   StructureKind kind = StructureKind::kDag;
-  /// By default kOrders, and kHillClimbing past 250 variables.
+  /// By default kOrders, and kHillClimbing past 250 variables, or 1,000 if at most 10 are
+  /// categories.
   std::optional<DagMethod> method = {};
 
   /// For kOrders and kHillClimbing. By default kSparse.
@@ -61,6 +63,7 @@ struct LearnOptions {
   /// As in FitOptions.
   std::optional<std::string> weight = {};
   std::optional<std::string> intervened = {};
+  Family family = Family::kCategorical;
 
   /// Here `a -> b` requires that arrow, and `a -- b` an edge of any kind. States may be declared.
   std::vector<Statements> required = {};
@@ -112,6 +115,8 @@ struct Learned {
   std::vector<std::string> notes = {};
   /// The sum of the weights.
   double rows = 0;
+  /// The criterion's value, for a DAG found by score in complete rows with measurements.
+  std::optional<double> score = {};
   /// By vertex, where the user declared them.
   std::vector<std::vector<std::string>> states = {};
 

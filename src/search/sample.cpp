@@ -1,20 +1,20 @@
+#include "search/sample.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <numeric>
 #include <utility>
 
+#include "data/row_parts.hpp"
 #include "data/spelling.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/data/compact.hpp"
 #include "learn/regimes.hpp"
 #include "learn/resampling.hpp"
 #include "search/copies.hpp"
-#include "search/count_score.hpp"
-#include "search/imputation.hpp"
-#include "search/sample.hpp"
+#include "search/measurements.hpp"
 
 namespace hyperdo::search {
 namespace {
@@ -37,50 +37,18 @@ Dataset read_variables(const DataSource& source, const Selection& selection,
   }
 }
 
-Rows rows_where(const Rows& rows, std::span<const double> weights) {
-  std::vector<std::size_t> kept;
-  Rows result{0, {}, rows.state_counts};
-  for (std::size_t row = 0; row < rows.size; ++row) {
-    if (weights[row] == 0) continue;
-    kept.push_back(row);
-    result.weights.push_back(weights[row]);
-  }
-  result.size = kept.size();
-  for (const std::vector<Code>& codes : rows.columns) {
-    std::vector<Code>& column = result.columns.emplace_back(kept.size());
-    std::ranges::transform(kept, column.begin(), [&](std::size_t row) { return codes[row]; });
-  }
-  return result;
-}
-
 /// Such rows, like blank lines, say nothing, but would count towards the size of the sample.
 void drop_empty_rows(Rows& rows, std::size_t variables) {
   const bool is_weighted = !rows.weights.empty();
-  if (!is_weighted && std::ranges::count(rows.columns[0], kMissingCode) == 0) return;
+  if (!is_weighted && !has_missing_cells(rows, 0)) return;
   std::vector<double> weights(rows.size);
   for (std::size_t row = 0; row < rows.size; ++row) {
-    const auto is_seen = [&](const std::vector<Code>& codes) { return codes[row] != kMissingCode; };
-    if (std::ranges::any_of(std::span(rows.columns).first(variables), is_seen)) {
-      weights[row] = rows.weight(row);
+    for (std::size_t v = 0; v < variables && weights[row] == 0; ++v) {
+      if (!lacks_cell(rows, v, row)) weights[row] = rows.weight(row);
     }
   }
   rows = rows_where(rows, weights);
   if (!is_weighted) rows.weights.clear();
-}
-
-/// Makes the last column one of regimes, or drops it if no row names a variable.
-Regimes take_regimes(Dataset& table, const Names& names) {
-  Coding coding{table.states.back(), std::vector<Code>(table.states.back().size())};
-  std::iota(coding.final_codes.begin(), coding.final_codes.end(), 0);
-  Regimes regimes = name_regimes(coding, names);
-  Rows& rows = table.rows;
-  recode(rows, names.size(), coding);
-  std::ranges::replace(rows.columns.back(), kMissingCode, Code{0});
-  if (regimes.size() == 1) {
-    rows.columns.pop_back();
-    rows.state_counts.pop_back();
-  }
-  return regimes;
 }
 
 /// The reader trusts a frame's categories, and cannot know that a column holds the weights.
@@ -115,7 +83,7 @@ bool is_constant(const std::vector<Code>& codes, const std::string& name) {
 void isolate_constants(const Rows& rows, Problem& problem, std::vector<std::string>& notes) {
   std::vector<VertexId> constants;
   for (VertexId v; v < problem.names.size(); ++v) {
-    if (!is_constant(rows.columns[v], problem.names[v])) continue;
+    if (rows.is_measurement(v) || !is_constant(rows.columns[v], problem.names[v])) continue;
     constants.push_back(v);
     for (VertexId other; other < problem.names.size(); ++other) {
       if (problem.knowledge.requires_adjacency(v, other)) continue;
@@ -140,14 +108,26 @@ void note_copies(std::span<const Edge> copies, const Names& names,
       listed(pairs)));
 }
 
+auto finder_in_resamples(std::shared_ptr<const Rows> rows, const Regimes& regimes) {
+  if (rows->values.empty()) rows = std::make_shared<const Rows>(count(*rows));
+  return [rows, resampler = Resampler(*rows, regimes)](std::size_t i, const Problem& asked,
+                                                       const LearnOptions& how) {
+    Random random(how.seed, Purpose::kResample, i);
+    return find_in_rows(rows_where(*rows, resampler.weights(random)), asked, how);
+  };
+}
+
 }  // namespace
 
-Sample read_categories(const DataSource& source, Problem& problem,
-                       const std::vector<std::vector<std::string>>& states,
-                       const LearnOptions& options) {
+Sample read_sample(const DataSource& source, Problem& problem,
+                   const std::vector<std::vector<std::string>>& states,
+                   const LearnOptions& options) {
   const Names& names = problem.names;
   Selection selection{.columns = {}, .weight = options.weight};
-  for (VertexId v; v < names.size(); ++v) selection.columns.push_back({names[v], states[v]});
+  const ColumnKind kind =
+      options.family == Family::kGaussian ? ColumnKind::kEither : ColumnKind::kCategory;
+  for (VertexId v; v < names.size(); ++v)
+    selection.columns.push_back({.name = names[v], .states = states[v], .kind = kind});
   select_interventions(selection, options.intervened, names);
   Dataset table = read_variables(source, selection, options.progress);
   if (options.intervened) problem.regimes = take_regimes(table, names);
@@ -160,6 +140,8 @@ Sample read_categories(const DataSource& source, Problem& problem,
         "sample",
         sample.rows));
   }
+  const bool is_measured = !table.rows.values.empty();
+  if (is_measured) put_categories_first(table.rows, problem, options, sample.notes);
   isolate_constants(table.rows, problem, sample.notes);
   for (VertexId v; v < names.size(); ++v) {
     if (states[v].empty()) require_variable(names[v], table.states[v], sample.rows, options);
@@ -173,16 +155,10 @@ Sample read_categories(const DataSource& source, Problem& problem,
         "Some cells are missing. Their rows still count, which assumes that the gaps are random");
   }
 
-  if (options.bootstrap > 0) {
-    const auto distinct = std::make_shared<const Rows>(count(table.rows));
-    sample.find_in_resample = [distinct, resampler = Resampler(*distinct, problem.regimes)](
-                                  std::size_t i, const Problem& asked, const LearnOptions& how) {
-      Random random(how.seed, Purpose::kResample, i);
-      return find_in_categories(rows_where(*distinct, resampler.weights(random)), asked, how);
-    };
-  }
-  sample.find = [rows = std::move(table.rows)](const Problem& asked, const LearnOptions& how) {
-    return find_in_categories(rows, asked, how);
+  const auto rows = std::make_shared<const Rows>(std::move(table.rows));
+  if (options.bootstrap > 0) sample.find_in_resample = finder_in_resamples(rows, problem.regimes);
+  sample.find = [rows, is_measured](const Problem& asked, const LearnOptions& how) {
+    return (is_measured ? find_in_measurements : find_in_rows)(*rows, asked, how);
   };
   return sample;
 }
