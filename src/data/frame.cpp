@@ -219,6 +219,20 @@ void pass_ids(const Frame& frame, std::span<const std::string> missing, const Id
   }
 }
 
+std::size_t rows_in_a_chunk(std::size_t measurements) {
+  return std::clamp<std::size_t>(kFrameChunkValues / std::max<std::size_t>(measurements, 1), 1024,
+                                 kFrameChunkRows);
+}
+
+std::vector<std::vector<double>> room_for_values(std::span<const Coding> codings,
+                                                 std::size_t rows) {
+  std::vector<std::vector<double>> values(codings.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (codings[i].is_measurement) values[i].reserve(rows);
+  }
+  return values;
+}
+
 }  // namespace
 
 std::vector<double> weights_in(const FrameColumn& column, const std::string& name) {
@@ -271,15 +285,10 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
   }
   const std::size_t measurements = std::ranges::count_if(codings, &Coding::is_measurement);
   const WholeTable* whole = measurements > 0 ? sink.target<WholeTable>() : nullptr;
-  const std::size_t chunk_rows =
-      whole != nullptr
-          ? frame.size
-          : std::clamp<std::size_t>(kFrameChunkValues / std::max<std::size_t>(measurements, 1),
-                                    1024, kFrameChunkRows);
-  if (measurements > 0) chunk.values.resize(width);
-  for (std::size_t i = 0; i < width; ++i) {
-    if (codings[i].is_measurement) chunk.values[i].reserve(std::min(chunk_rows, frame.size));
-  }
+  const std::size_t chunk_rows = whole != nullptr ? frame.size : rows_in_a_chunk(measurements);
+  // A chunk's values stay in this thread's cache for the sink, unless they are the whole table's.
+  const std::size_t shared_columns = whole != nullptr ? width : width - measurements;
+  if (measurements > 0) chunk.values = room_for_values(codings, std::min(chunk_rows, frame.size));
 
   Reporter reporter(progress, "reading");
   if (!frame.ids.empty()) pass_ids(frame, missing, selection.ids, reporter);
@@ -293,7 +302,7 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
         if (!readers[i].fill(first, chunk.size, chunk.columns[i], values)) is_finite = false;
       }
     };
-    if (chunk.size * (whole != nullptr ? width : width - measurements) < 100'000) {
+    if (chunk.size * shared_columns < 100'000) {
       fill(0, width);
     } else {
       parallel_for(width, fill);

@@ -212,8 +212,9 @@ class RecordReader {
   void read_measured_part(const Json& fit, Json* measurements, Json* coefficients,
                           FitRecord& record) const {
     if (!model_.has_measurements()) return;
-    require(measurements != nullptr && coefficients != nullptr, fit,
-            R"(an object with "measurements" and "coefficients")");
+    if (measurements == nullptr || coefficients == nullptr) {
+      return require(false, fit, R"(an object with "measurements" and "coefficients")");
+    }
     for (Json& item : json_items(source_, *measurements, Json::Kind::kObject)) {
       const auto [count, mean, deviation] =
           json_members<3>(source_, item, {"count", "mean", "standard_deviation"});

@@ -40,27 +40,29 @@ std::vector<std::uint8_t> rows_lacking_measurements(const MixedData& data) {
   return flags;
 }
 
-/// A line fits any two points exactly, so the likelihood has no maximum with fewer than three.
-void require_seen_together(const MixedData& data, VertexId member, VertexId other, bool is_line) {
-  constexpr int kFewest = 3;
-  int count = 0;
-  for (std::size_t row = 0; row < data.rows->size && count < kFewest; ++row) {
+/// With fewer rows than `fewest`, an equation fits exactly and the likelihood has no maximum.
+void require_seen_together(const MixedData& data, VertexId member, VertexId other, bool is_line,
+                           std::size_t fewest) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < data.rows->size && count < fewest; ++row) {
     const std::size_t regime = data.regime_of(data.cell_of_row[row]);
     const bool responds = !data.is_set(member, regime) || (is_line && !data.is_set(other, regime));
-    count += static_cast<int>(responds && data.rows->weight(row) > 0 && !data.lacks(row, member) &&
-                              !data.lacks(row, other));
+    if (responds && data.rows->weight(row) > 0 && !data.lacks(row, member) &&
+        !data.lacks(row, other))
+      ++count;
   }
-  if (count == kFewest) return;
+  if (count == fewest) return;
   const std::string& name = data.variables[member].name;
   if (member == other) {
     throw InputError(fmt::format(
-        "fewer than {} rows have a value of '{}' that was not set; add rows, or leave it out",
-        kFewest, name));
+        "there are too few rows to fit '{}': it needs {} with a value that was not set, and has "
+        "{}. Add rows, or remove some of its edges",
+        name, fewest, count));
   }
   throw InputError(fmt::format(
       "fewer than {} rows have both '{}' and '{}', so the edge between them cannot be fitted; add "
       "such rows, or remove it",
-      kFewest, data.variables[other].name, name));
+      fewest, data.variables[other].name, name));
 }
 
 void require_edges_seen(const MixedData& data, const Component& component) {
@@ -71,11 +73,13 @@ void require_edges_seen(const MixedData& data, const Component& component) {
       responds = data.cells.weights[cell] > 0 && !data.is_set(member, data.regime_of(cell));
     }
     if (!responds) continue;
-    require_seen_together(data, member, member, false);
+    const auto is_measured = [&](std::size_t k) { return k < component.constant(); };
+    require_seen_together(data, member, member, false,
+                          2 + std::ranges::count_if(component.predictors[j], is_measured));
     for (const Indices* columns : {&component.predictors[j], &component.neighbours[j]}) {
       for (const std::size_t k : *columns) {
-        if (k >= component.constant()) continue;
-        require_seen_together(data, member, component.measured[k], k < component.size);
+        if (!is_measured(k)) continue;
+        require_seen_together(data, member, component.measured[k], k < component.size, 3);
       }
     }
   }

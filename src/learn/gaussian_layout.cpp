@@ -75,7 +75,8 @@ void add_interactions(const Hypergraph& graph, ComponentId id, const MixedData& 
     const std::size_t states = data.variables[v].states.size();
     require_narrow(graph, id, settings *= static_cast<double>(states));
     for (std::size_t i = states > 1 ? subsets.size() : 0; i-- > 0;) {
-      subsets.emplace_back(std::vector(subsets[i])).push_back(v);
+      subsets.push_back(subsets[i]);
+      subsets.back().push_back(v);
     }
   }
   for (const std::vector<VertexId>& subset : subsets) {

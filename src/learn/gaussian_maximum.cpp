@@ -73,7 +73,7 @@ std::optional<Matrix> by_regressions(std::span<const Equation> equations, const 
 }
 
 /// Regresses each member on its neighbours in turn, and replaces its other products by those that
-/// the regression implies: algorithm 17.1 of Hastie, Tibshirani and Friedman (2009). It may stop
+/// the regression implies: the algorithm of fitConGraph in R's ggm. It may stop
 /// short, or fail with fewer rows than columns.
 std::optional<Matrix> by_sweeps(std::span<const Equation> equations, const Arm& arm,
                                 std::size_t most_sweeps, Reporter& reporter) {
@@ -241,8 +241,9 @@ Maximum maximise(const MixedData& data, const Component& component, std::span<co
   if (!is_unique || (is_ever_set && !complete_precision(equations, fit.numbers))) {
     throw InputError(fmt::format(
         "the rows do not determine a distribution for {}: {}", members_text(data, component),
-        is_ever_set ? "add rows in which none of them is set, or remove edges"
-                    : "they are all but collinear; leave one out"));
+        is_ever_set
+            ? "add rows in which none of them is set, or leave out one that is all but collinear"
+            : "they are all but collinear; leave one out"));
   }
   keep_open_effects(equations, start.numbers, fit.numbers);
   return fit;

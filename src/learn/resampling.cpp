@@ -91,6 +91,18 @@ Dataset as_dataset(const FitData& data, const FitOptions& options) {
   return counts;
 }
 
+/// In this order, resamples do not depend on how the rows were stored or read.
+bool is_earlier_row(const Rows& rows, std::size_t a, std::size_t b) {
+  for (const std::vector<Code>& codes : rows.columns) {
+    if (!codes.empty() && codes[a] != codes[b]) return codes[a] < codes[b];
+  }
+  for (const std::vector<double>& values : rows.values) {
+    if (values.empty() || (std::isnan(values[a]) && std::isnan(values[b]))) continue;
+    if (values[a] != values[b]) return std::isnan(values[b]) || values[a] < values[b];
+  }
+  return rows.weight(a) < rows.weight(b);
+}
+
 }  // namespace
 
 std::vector<std::size_t> draw_empty_cells(std::size_t count, Random& random) {
@@ -111,19 +123,9 @@ Resampler::Resampler(const Rows& distinct, const Regimes& regimes) : rows_(&dist
       key.insert(key.end(), {v, rows.is_measurement(v) ? Code{0} : rows.columns[v][row]});
     by_intervention[key].push_back(row);
   }
-  // In a fixed order, resamples do not depend on how the rows were stored or read.
-  const auto earlier = [&](std::size_t a, std::size_t b) {
-    for (const std::vector<Code>& codes : rows.columns) {
-      if (!codes.empty() && codes[a] != codes[b]) return codes[a] < codes[b];
-    }
-    for (const std::vector<double>& values : rows.values) {
-      if (values.empty() || (std::isnan(values[a]) && std::isnan(values[b]))) continue;
-      if (values[a] != values[b]) return std::isnan(values[b]) || values[a] < values[b];
-    }
-    return rows.weight(a) < rows.weight(b);
-  };
   for (auto& [intervention, members] : by_intervention) {
-    std::ranges::sort(members, earlier);
+    std::ranges::sort(members,
+                      [&](std::size_t a, std::size_t b) { return is_earlier_row(rows, a, b); });
     std::vector<double> remaining(members.size() + 1);
     for (std::size_t i = members.size(); i-- > 0;)
       remaining[i] = remaining[i + 1] + rows.weight(members[i]);
