@@ -65,7 +65,8 @@ def _summed(parts: list[pd.DataFrame], total: str) -> pd.DataFrame:
         if counts[name].nunique() > MISSING_CODE:
             raise InputError(
                 f"column {name!r} has over {MISSING_CODE} distinct values, so it looks like "
-                "measurements or ids; group them into a few categories"
+                "measurements or ids, which cannot be counted. Group them in the Dask frame, or "
+                "pass frame.compute() with bins or family='gaussian'"
             )
     return counts
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from . import _core
-from ._data import Data, categorical, to_source
+from ._data import Bins, Data, categorical, to_source
 from ._display import Rendered
 from ._errors import UnknownKeyError
 from ._fit_summary import parsed
@@ -24,7 +24,7 @@ def _source(data: Data | None, reading: Mapping[str, Any]) -> _core.DataSource |
         return None
     if isinstance(data, str | bytes | os.PathLike):
         return to_source(data, **reading)
-    return to_source(data, missing=reading["missing"])
+    return to_source(data, missing=reading["missing"], bins=reading.get("bins"))
 
 
 def _as_ties(ties: Data | list[tuple[Label, Label]] | None, ends: Labels) -> Data | None:
@@ -182,6 +182,7 @@ def network(
     bootstrap: int = 0,
     interval: float | None = None,
     seed: int = 0,
+    bins: Bins = None,
     separator: str | None = None,
     encoding: str | None = None,
     missing: Labels = (),
@@ -196,12 +197,12 @@ def network(
 
     `interval` is a level such as 0.95, for intervals on the parameters and on every effect. They
     come from `bootstrap` networks (200) that are simulated and fitted again; `bootstrap` alone
-    gives 95% intervals. `separator`, `encoding` and `missing` say how to read the tables.
+    gives 95% intervals. `bins`, `separator`, `encoding` and `missing` are as for `fit`.
     """
-    reading = {"separator": separator, "encoding": encoding, "missing": missing}
+    reading: dict[str, Any] = {"separator": separator, "encoding": encoding, "missing": missing}
     if is_frame(units) and id not in units.columns and id in units.index.names:
         units = units.reset_index()
-    tables = _source(units, reading), _source(_as_ties(ties, ends), reading)
+    tables = _source(units, reading | {"bins": bins}), _source(_as_ties(ties, ends), reading)
     native = _core.network(
         template,
         *tables,

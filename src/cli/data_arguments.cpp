@@ -50,9 +50,13 @@ void DataArguments::add_to(Arguments& arguments) {
   arguments.add("--weight COLUMN", &weight, "A column of counts, one for each row");
   arguments.add("--intervened COLUMN", &intervened,
                 "A column that names the variables set in each row");
+  add_bins_to(arguments);
+  add_spelling_to(arguments);
+}
+
+void DataArguments::add_bins_to(Arguments& arguments) {
   arguments.add("--bins X=BINS", &bins,
                 "Bin numbers: 3 or age=3 by quantiles, age=18,65 or 'age=18,' at cuts; repeats");
-  add_spelling_to(arguments);
 }
 
 void DataArguments::add_family_to(Arguments& arguments) {

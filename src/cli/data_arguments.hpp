@@ -20,6 +20,7 @@ struct DataArguments {
   void add_to(Arguments& arguments);
   /// Only the options on how the file is written.
   void add_spelling_to(Arguments& arguments);
+  void add_bins_to(Arguments& arguments);
   /// --family, for a verb that has no model to say which columns are measurements.
   void add_family_to(Arguments& arguments);
   Family family() const;

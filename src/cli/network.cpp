@@ -121,6 +121,7 @@ void network(Arguments& arguments) {
   typed.add_to(arguments);
   asked.add_to(arguments);
   arguments.add("-o,--output MODEL", &output, "Write the model of all units; .json keeps the ties");
+  data.add_bins_to(arguments);
   data.add_spelling_to(arguments);
   arguments.add("--threads N", &threads, "Use at most N threads (default: every core)");
   arguments.parse(kNetworkExamples);

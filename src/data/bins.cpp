@@ -134,6 +134,7 @@ class Binner {
  private:
   std::size_t place_of(const std::string& name) const {
     std::vector<std::string> names;
+    names.reserve(asked_.columns.size());
     for (const ColumnRequest& request : asked_.columns) names.push_back(request.name);
     try {
       return find_columns(names, {{{name}}}).columns[0].value_or(0);
