@@ -84,6 +84,11 @@ class Learned(Pattern):
         return None if score is None else float(score)
 
     @property
+    def cuts(self) -> dict[str, list[float]]:
+        """For each variable in bins, the values between them. `fit` then uses the same ones."""
+        return {name: list(map(float, cuts)) for name, cuts in self._facts["cuts"].items()}
+
+    @property
     def conflicts(self) -> list[str]:
         """Where tests contradicted one another or the knowledge."""
         return list(self._facts["conflicts"])

@@ -50,7 +50,7 @@ Learned learn(const DataSource& data, std::span<const std::string> header,
               const LearnOptions& options) {
   search::check_options(options);
   search::Problem problem = search::problem_of(search::chosen_variables(header, options), options);
-  auto states = search::declared_states(problem.names, options);
+  const auto states = search::declared_states(problem.names, options);
   const search::Sample sample = search::read_sample(data, problem, states, options);
   search::Finding found = sample.find(problem, options);
 
@@ -61,7 +61,8 @@ Learned learn(const DataSource& data, std::span<const std::string> header,
                   .notes = sample.notes,
                   .rows = sample.rows,
                   .score = found.score,
-                  .states = std::move(states)};
+                  .states = sample.states,
+                  .cuts = sample.cuts};
   learned.notes.insert(learned.notes.end(), found.notes.begin(), found.notes.end());
   split_undirected(learned, problem, options.mutual);
   if (!learned.structure && !learned.lines.empty()) learned.structure = as_chain_graph(learned);

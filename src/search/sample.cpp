@@ -145,6 +145,8 @@ Sample read_sample(const DataSource& source, Problem& problem,
   isolate_constants(table.rows, problem, sample.notes);
   for (VertexId v; v < names.size(); ++v) {
     if (states[v].empty()) require_variable(names[v], table.states[v], sample.rows, options);
+    sample.states.push_back(table.cuts[v].empty() ? states[v] : table.states[v]);
+    sample.cuts.push_back(table.cuts[v]);
   }
   // A structure to refine may give a copy edges that its original cannot take over.
   if (!problem.refine)

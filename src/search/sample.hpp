@@ -12,6 +12,9 @@ namespace hyperdo::search {
 struct Sample {
   double rows = 0;
   std::vector<std::string> notes = {};
+  /// By variable, as in Learned.
+  std::vector<std::vector<std::string>> states = {};
+  std::vector<std::vector<double>> cuts = {};
   /// These take the problem as the reading left it. The second is set only for a bootstrap, and is
   /// called on several threads at once.
   std::function<Finding(const Problem&, const LearnOptions&)> find = {};

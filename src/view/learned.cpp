@@ -1,6 +1,6 @@
 #include "hyperdo/view/learned.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -88,6 +88,14 @@ view::Grid learned_hyperedge_grid(const Learned& learned) {
   return grid_unless_empty(std::move(columns), std::move(rows));
 }
 
+std::vector<VertexId> binned_vertices(const Learned& learned) {
+  std::vector<VertexId> binned;
+  for (VertexId v; v < learned.cuts.size(); ++v) {
+    if (!learned.cuts[v].empty()) binned.push_back(v);
+  }
+  return binned;
+}
+
 std::vector<std::string> learned_notes(const Learned& learned, std::size_t max_rows) {
   constexpr std::array kNouns{"A class of DAGs", "A chain graph", "A hypergraph"};
   const Pattern& pattern = learned.pattern;
@@ -107,6 +115,14 @@ std::vector<std::string> learned_notes(const Learned& learned, std::size_t max_r
     notes.push_back(
         fmt::format("Stability is the share of {} that have the edge, in any direction.",
                     view::counted(learned.resamples, "resample")));
+  }
+  if (const std::vector<VertexId> binned = binned_vertices(learned); !binned.empty()) {
+    const auto cuts = [&](std::size_t i) {
+      return fmt::format("{} at {}", format_name(pattern.names()[binned[i]]),
+                         fmt::join(learned.cuts[binned[i]], ", "));
+    };
+    notes.push_back(fmt::format("Cut into bins: {}.",
+                                fmt::join(view::first_words(binned.size(), max_rows, cuts), "; ")));
   }
   for (const std::string& note : learned.notes) notes.push_back(note + '.');
   const auto conflict = [&](std::size_t i) { return "Conflict: " + learned.conflicts[i] + '.'; };
@@ -181,6 +197,13 @@ std::string to_json(const Learned& learned) {
                          {"head", vertices(edge.head)},
                          {"stability", json::number(share)}});
   };
+  const std::vector<VertexId> binned = binned_vertices(learned);
+  const auto cuts = [&](std::size_t i) {
+    const std::vector<double>& values = learned.cuts[binned[i]];
+    return json::Member(
+        learned.pattern.names()[binned[i]],
+        json::array(values.size(), [&](std::size_t k) { return json::number(values[k]); }));
+  };
   const bool is_chain = learned.kind == StructureKind::kChain;
   return json::object(
       {{"kind", json::string(name_of(learned.kind))},
@@ -192,6 +215,7 @@ std::string to_json(const Learned& learned) {
        {"hyperedges", json::array(learned_hyperedges(learned).size(), hyperedge)},
        {"rows", json::number(learned.rows)},
        {"score", learned.score ? json::number(*learned.score) : "null"},
+       {"cuts", json::object(binned.size(), cuts)},
        {"resamples", std::to_string(learned.resamples)},
        {"stability", json::array(learned.stability.size(), stability)},
        {"hyperedge_stability",

@@ -96,6 +96,7 @@ def test_learning_reports_the_cuts():
     found = hd.learn({"x": x, "y": np.where(x % 100 < 90, x // 100, 0)}, bins=3)
     assert found.cuts == {"x": [99, 199]}
     assert found.undirected == [("x", "y")]
+    assert hd.fit(found, {"x": [5, 250], "y": [0, 2]}).variables["x"][-1] == "over_199"
 
 
 def test_the_counts_of_a_dask_frame_give_the_same_bins():

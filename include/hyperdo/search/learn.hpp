@@ -117,8 +117,10 @@ struct Learned {
   double rows = 0;
   /// The criterion's value, for a DAG found by score in complete rows with measurements.
   std::optional<double> score = {};
-  /// By vertex, where the user declared them.
+  /// By vertex, where the user declared them or they are bins.
   std::vector<std::vector<std::string>> states = {};
+  /// By vertex, the values between any bins.
+  std::vector<std::vector<double>> cuts = {};
 
   std::size_t resamples = 0;
   /// Of each pair that the pattern or some resample joins, the most stable first.
