@@ -125,7 +125,7 @@ def _floats(column: Any, kinds: str) -> NDArray[np.float64] | None:
     if column.dtype.kind not in kinds:
         return None
     if isinstance(column, np.ma.MaskedArray):
-        column = column.astype(np.float64).filled(np.nan)
+        column = np.ma.filled(column.astype(np.float64), np.nan)
     if not isinstance(column, np.ndarray):
         column = column.to_numpy(dtype=np.float64, na_value=np.nan)
     return np.ascontiguousarray(column, dtype=np.float64)
