@@ -78,10 +78,10 @@ def agreement() -> None:
     print(f"{len(tests)} p-values equal bnlearn's zf, and the score its bic-g.")
 
 
-def speed() -> None:
-    frame, truth = simulated(100)
+def race(count: int) -> None:
+    frame, truth = simulated(count)
     arcs = arcs_of(truth.cpdag())
-    title = f"100 measurements, {len(truth.arrows)} edges, 20,000 rows"
+    title = f"{count} measurements, {len(truth.arrows)} edges, 20,000 rows"
     header(title, "Learner", "bnlearn's", "hyperdo / bnlearn, ms", "Distances to the true class")
     peers = {task: bnlearn(task, frame) for task in ("hc", "pc.stable")}
     for name, task, options in [
@@ -96,6 +96,15 @@ def speed() -> None:
             wrong = str(distance({(a, b) for a, b in map(str.split, lines[1:])}, arcs))
         times = versus(median(run[0] for run in runs), seconds)
         row(name, f"`{task}`", times, f"{distance(runs[0][1], arcs)} / {wrong}")
+
+
+def small() -> None:
+    """A size that the peer finishes within its cap."""
+    race(30)
+
+
+def speed() -> None:
+    race(100)
 
 
 def on_random_dag(count: int, method: str) -> tuple[float, int, int]:
@@ -115,4 +124,4 @@ def wide() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(agreement, speed, wide)
+    run_parts(agreement, small, speed, wide)
