@@ -157,6 +157,7 @@ class StatementTester {
     const std::size_t second = column_of_[statement.second[0]];
     const std::vector<std::size_t> regimes = regimes_keeping(statement);
     std::vector<std::size_t> given;
+    given.reserve(statement.given.size() + 1);
     for (const VertexId v : statement.given) given.push_back(column_of_[v]);
     const auto is_measurement = [&](std::size_t column) { return rows_.is_measurement(column); };
     if (measured_ && (is_measurement(first) || is_measurement(second) ||

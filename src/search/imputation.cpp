@@ -8,7 +8,6 @@
 #include <tuple>
 #include <utility>
 
-#include "core/random.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
 #include "search/gaussian_family.hpp"
@@ -154,50 +153,62 @@ bool Imputation::counts_for(std::size_t row, VertexId child) const {
          !std::ranges::binary_search(regimes_[rows_.columns.back()[row]], child);
 }
 
-void Imputation::redraw(const Dag& dag) {
-  std::vector<FamilyTable> tables(dag.size());
-  std::vector<LinearFamily> regressions(dag.size());
+/// By child, each in the list for its kind.
+struct Imputation::Fitted {
+  std::vector<FamilyTable> tables;
+  std::vector<LinearFamily> regressions;
+  /// For each variable, itself and its children.
+  std::vector<std::vector<VertexId>> families;
+};
+
+Imputation::Fitted Imputation::fit(const Dag& dag) const {
+  Fitted fitted{std::vector<FamilyTable>(dag.size()), std::vector<LinearFamily>(dag.size()),
+                std::vector<std::vector<VertexId>>(dag.size())};
   parallel_for(dag.size(), [&](std::size_t begin, std::size_t end) {
     for (VertexId v(begin); v < end; ++v) {
       if (rows_.is_measurement(v)) {
-        regressions[v] = {rows_, regimes_, v, dag[v]};
+        fitted.regressions[v] = {rows_, regimes_, v, dag[v]};
       } else {
-        tables[v] = {rows_, v, dag[v], [&](std::size_t row) { return counts_for(row, v); }};
+        fitted.tables[v] = {rows_, v, dag[v], [&](std::size_t row) { return counts_for(row, v); }};
       }
     }
   });
-  std::vector<std::vector<VertexId>> families(dag.size());
   for (VertexId child; child < dag.size(); ++child) {
-    families[child].push_back(child);
-    for (const VertexId parent : dag[child]) families[parent].push_back(child);
+    fitted.families[child].push_back(child);
+    for (const VertexId parent : dag[child]) fitted.families[parent].push_back(child);
   }
-  const auto redraw_value = [&](VertexId v, std::size_t row, Random& random) {
+  return fitted;
+}
+
+void Imputation::redraw_cell(const Fitted& fitted, VertexId v, std::size_t row, Random& random) {
+  if (rows_.is_measurement(v)) {
     NormalBelief belief;
-    for (const VertexId child : families[v]) {
-      if (counts_for(row, child)) regressions[child].weigh(rows_, row, v, belief);
+    for (const VertexId child : fitted.families[v]) {
+      if (counts_for(row, child)) fitted.regressions[child].weigh(rows_, row, v, belief);
     }
     // Without its own family, a weak child could send it anywhere.
     if (counts_for(row, v) && belief.precision > 0) rows_.values[v][row] = belief.draw(random);
-  };
-  const auto redraw_state = [&](VertexId v, std::size_t row, Random& random) {
-    thread_local std::vector<double> odds;
-    odds.assign(rows_.state_counts[v], 1 / static_cast<double>(rows_.state_counts[v]));
-    for (const VertexId child : families[v]) {
-      if (!counts_for(row, child)) continue;
-      rows_.is_measurement(child) ? regressions[child].weigh(rows_, row, v, odds)
-                                  : tables[child].weigh(rows_, row, v, odds);
-    }
-    rows_.columns[v][row] = drawn_state(odds, random);
-  };
+    return;
+  }
+  thread_local std::vector<double> odds;
+  odds.assign(rows_.state_counts[v], 1 / static_cast<double>(rows_.state_counts[v]));
+  for (const VertexId child : fitted.families[v]) {
+    if (!counts_for(row, child)) continue;
+    rows_.is_measurement(child) ? fitted.regressions[child].weigh(rows_, row, v, odds)
+                                : fitted.tables[child].weigh(rows_, row, v, odds);
+  }
+  rows_.columns[v][row] = drawn_state(odds, random);
+}
+
+void Imputation::redraw(const Dag& dag) {
+  const Fitted fitted = fit(dag);
   constexpr std::size_t kRowsPerJob = 1024;
   const auto redraw_rows = [&](std::size_t job) {
     Random random(seed_, Purpose::kImputation, sweeps_, job);
     for (VertexId v; v < dag.size(); ++v) {
       const auto first = std::ranges::lower_bound(missing_[v], job * kRowsPerJob);
       const auto last = std::ranges::lower_bound(missing_[v], (job + 1) * kRowsPerJob);
-      for (const std::uint32_t row : std::span(first, last)) {
-        rows_.is_measurement(v) ? redraw_value(v, row, random) : redraw_state(v, row, random);
-      }
+      for (const std::uint32_t row : std::span(first, last)) redraw_cell(fitted, v, row, random);
     }
   };
   ++sweeps_;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/random.hpp"
 #include "data/row_parts.hpp"
 #include "learn/design.hpp"
 #include "search/score.hpp"
@@ -26,10 +27,14 @@ class Imputation {
   double share_observed(VertexId first, VertexId second) const;
 
  private:
+  struct Fitted;
+
   std::size_t variable_count() const { return missing_.size(); }
   bool counts_for(std::size_t row, VertexId child) const;
   void split_incomplete_rows();
   void draw_from_margin(VertexId variable);
+  Fitted fit(const Dag& dag) const;
+  void redraw_cell(const Fitted& fitted, VertexId v, std::size_t row, Random& random);
 
   Rows rows_;
   Regimes regimes_;

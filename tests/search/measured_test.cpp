@@ -60,6 +60,7 @@ struct PlainRegression {
         setting.push_back(rows.is_measurement(v) ? 0 : rows.columns[v][row]);
       dummies.try_emplace(setting, rows.size).first->second[row] = 1;
     }
+    design.reserve(dummies.size() + inputs.size() + 1);
     for (const auto& [setting, dummy] : dummies) design.push_back(dummy);
     for (const std::size_t v : inputs) {
       if (rows.is_measurement(v)) design.push_back(rows.values[v]);
