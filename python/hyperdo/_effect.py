@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import _core
-from ._data import Data, to_source
+from ._data import Bins, Data, to_source
 from ._display import ROWS_SHOWN
 from ._effect_result import Effect, effect_of
 from ._labels import Label, Labels, Outcome, Policy, Settings, Shifts
@@ -67,11 +67,12 @@ class EffectMethods:
         """The outcome's expectation under two interventions, beside the observed association.
 
         `outcome` is a state's probability, `{"y": "yes"}`, or a count: `{"a": 1, "b": 1}`,
-        `{("a", "b"): 1}` or `{"all": 1}`.
+        `{("a", "b"): 1}` or `{"all": 1}`. Or it is a measurement's mean, `"y"`, or a sum of them.
 
         `treatment="x"` compares x's second state with its first, and `{"x": "open"}` that one with
-        the other. In general the treated arm is `do`, `shift` and `policy`, as in `query`, and the
-        baseline is `versus`, `versus_shift` and `versus_policy`; by default nothing is done there.
+        the other; for a measurement it gives the effect of one unit. In general the treated arm is
+        `do`, `shift` and `policy`, as in `query`, and the baseline is `versus`, `versus_shift` and
+        `versus_policy`; by default nothing is done there.
         `given` and `likelihood` choose a subgroup. `distribution=True` adds that of the count.
 
         A model that was fitted with `bootstrap` gives intervals, at the level `interval` (0.95;
@@ -104,6 +105,8 @@ def effect(
     outcome: Outcome,
     treatment: Labels | Settings = None,
     *,
+    family: Literal["categorical", "gaussian"] = "categorical",
+    bins: Bins = None,
     prior: float = 1,
     max_order: int | None = None,
     weight: Label = None,
@@ -122,6 +125,9 @@ def effect(
 
     With `<->` or hidden variables, the formula that identifies the effect is evaluated on the data;
     NoAnswerError says why if there is none. For a pattern, the answer covers all of its DAGs.
+
+    With `family="gaussian"`, columns of numbers are measurements. Hidden causes, or a measurement
+    that acts on a category, are then dealt with by regression on an adjustment set.
     """
     from ._cluster import Settings as FitSettings
     from ._cluster import reduced
@@ -129,7 +135,11 @@ def effect(
     sampling = sampling_for(method, precision, seed if method == "sample" else None, max_sweeps)
     asked = _Asked(outcome, treatment, **keywords, sampling=sampling)
     with reduced(data, structure, weight, intervened) as (table, counts):
-        source = to_source(table, separator=separator, encoding=encoding, missing=missing)
-        settings = FitSettings(prior, max_order, counts, intervened, bootstrap=bootstrap, seed=seed)
+        source = to_source(
+            table, separator=separator, encoding=encoding, missing=missing, bins=bins
+        )
+        settings = FitSettings(
+            prior, max_order, counts, intervened, bootstrap=bootstrap, seed=seed, family=family
+        )
         options = _core.FitOptions(*settings)
         return effect_of(*_core.effect_in_data(structure, source, options, asked, ROWS_SHOWN))

@@ -41,7 +41,7 @@ class Effect(Rendered):
     "treated_lower" and the like hold the ends of its intervals.
 
     If it was sampled, `sampling["difference"]` has a standard_error, effective_size and r_hat, as
-    does each other measure.
+    does each other measure. If the outcome is `measured`, there is no ratio or odds ratio.
 
     If a pattern's DAGs disagree, `determined` is false and the five measures are None: see the
     lower and upper `range`, and the `orientations`.
@@ -60,6 +60,7 @@ class Effect(Rendered):
     range: tuple[Contrast, Contrast]
     orientations: list[Orientation]
     outcome: str
+    measured: bool
     arms: list[str]
     formulas: list[str]
     sampling: dict[str, dict[str, Any]] | None
@@ -72,9 +73,11 @@ class Effect(Rendered):
         """A row for each measure or, if the effect is undetermined, for each orientation."""
         import pandas as pd
 
+        measures = 3 if self.measured else len(Contrast._fields)
         if not self.determined:
             index = ["; ".join(map(" -> ".join, each.arrows)) for each in self.orientations]
-            return pd.DataFrame([each.effect for each in self.orientations], index, dtype=float)
+            effects = [each.effect for each in self.orientations]
+            return pd.DataFrame(effects, index, dtype=float).iloc[:, :measures]
         columns: dict[str, Any] = {"causal": [getattr(self, name) for name in Contrast._fields]}
         if self.interval:
             columns |= {"lower": self.interval.lower, "upper": self.interval.upper}
@@ -83,7 +86,7 @@ class Effect(Rendered):
                 columns[name] = [self.sampling[measure][name] for measure in Contrast._fields]
         if self.observed:
             columns["observed"] = self.observed
-        return pd.DataFrame(columns, list(Contrast._fields), dtype=float)
+        return pd.DataFrame(columns, list(Contrast._fields), dtype=float).iloc[:measures]
 
 
 def _contrast(numbers: dict[str, Any]) -> Contrast:

@@ -18,8 +18,9 @@ Settings: TypeAlias = Mapping[Any, Label]
 Shifts: TypeAlias = Mapping[Any, Mapping[Any, float] | tuple[Label, float]]
 # A file, a new mechanism for each variable, or (tail, head, table) triples.
 Policy: TypeAlias = Path | Mapping[Any, Any] | Iterable[tuple[Labels, Labels, Any]]
-# Events to count: a state, or several, for each variable, tuple of variables or "all".
-Outcome: TypeAlias = Mapping[Any, Labels]
+# Events to count: a state, or several, for each variable, tuple of variables or "all". Or else the
+# measurements to add up.
+Outcome: TypeAlias = Mapping[Any, Labels] | Labels
 # For each variable, the probability of what was seen in each state, in order or by name.
 Likelihoods: TypeAlias = Mapping[Any, Iterable[float] | Mapping[Any, float]]
 

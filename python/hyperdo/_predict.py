@@ -48,9 +48,10 @@ class PredictionMethods:
         """A pandas frame with a row for each row of `data`, and its index if it has one.
 
         Each target X is predicted from the row's other cells, in the columns "X_predicted" and
-        "P(X=state)". With `impute` the variables' own columns come first, with each row's missing
-        cells in their jointly most probable states. The last column is "log_likelihood", and its
-        weighted total is `attrs["log_likelihood"]`. `shift` and `policy` hold in every row.
+        "P(X=state)" or, for a measurement, "X_sd". With `impute` the variables' own columns come
+        first, with each row's missing cells in their jointly most probable states or at their
+        means. The last column is "log_likelihood", and its weighted total is
+        `attrs["log_likelihood"]`. `shift` and `policy` hold in every row.
 
         Warns of variables that have no column, and of rows that the model rules out or that its
         fit had no data for.

@@ -40,13 +40,13 @@ class Chart:
 class BestSet(Rendered):
     """What `Model.best_set` returns.
 
-    `members` maps each chosen variable to its state. Unless `exhaustive`, a better set may exist,
-    and trying all takes `rankings_needed` rankings. `interval` is that of the change.
+    `members` maps each chosen variable to its state or value. Unless `exhaustive`, a better set may
+    exist, and trying all takes `rankings_needed` rankings. `interval` is that of the change.
     """
 
     __module__ = "hyperdo"
 
-    members: dict[str, str]
+    members: dict[str, str | float]
     expected: float
     change: float
     baseline: float
@@ -107,6 +107,10 @@ class RankingMethods:
         {"all": 1} a sum score. `candidates` is some variables, or states written like an outcome.
         Each is set or, with `shift_by`, has that amount added to its log potential. The highest
         outcome comes first, or the `lowest`. `given`, `do` and the rest hold for every candidate.
+
+        The outcome may also be a measurement, "y", or a list of them to add up. A measured
+        candidate is set one standard deviation below and above its mean, or to the values in
+        {"x": [0, 5]}, or is shifted in its own units. The column "value" then has that number.
 
         The columns are variable, state, expected and change, which is from `attrs["baseline"]`. A
         fit with resamples adds intervals at the level `interval` (0.95; False for none), and the

@@ -129,7 +129,7 @@ class SamplingMethods:
     def sample(
         self, rows: int = 1000, variables: Labels = None, **keywords: Unpack[Draws]
     ) -> pd.DataFrame:
-        """A pandas frame of categoricals, with a column for each of `variables` or for all.
+        """A pandas frame of categoricals and floats, with a column for each of `variables` or all.
 
         `do`, `shift`, `policy`, `given` and `likelihood` are as in `query`. The same `seed` (0)
         gives the same rows. They are exact and independent if an elimination fits in
@@ -145,13 +145,17 @@ class SamplingMethods:
         states = [tuple(self._native.states(name)) for name in names]
         code = np.dtype(np.int8 if all(len(each) < _FEW_STATES for each in states) else np.int32)
         request.require_room(code.itemsize)
-        codes = np.empty((len(names), request.rows()), code)
-        summary = request.fill(codes)
+        codes = np.empty((sum(map(bool, states)), request.rows()), code)
+        values = np.empty((len(names) - len(codes), request.rows()))
+        summary = request.fill(codes, values)
         _warn_of_gaps(request)
         kinds = {each: pd.CategoricalDtype(list(each)) for each in set(states)}
+        categories, measurements = iter(codes), iter(values)
         columns = {
-            name: pd.Categorical.from_codes(column, dtype=kinds[each], validate=False)
-            for name, each, column in zip(names, states, codes, strict=True)
+            name: pd.Categorical.from_codes(next(categories), dtype=kinds[each], validate=False)
+            if each
+            else next(measurements)
+            for name, each in zip(names, states, strict=True)
         }
         frame = pd.DataFrame(columns, copy=False)
         frame.attrs.update(json.loads(summary))

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/data_gaps.hpp"
 #include "analysis/distinct_evidence.hpp"
 #include "hyperdo/analysis/intervals.hpp"
 #include "hyperdo/analysis/support.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/infer/conditions.hpp"
 
 namespace hyperdo {
 namespace {
@@ -141,7 +143,11 @@ class IntervalFinder {
                     std::size_t first, std::size_t count) const {
     const std::size_t columns = distinct.rows.columns.size();
     const auto cells = std::span(distinct.rows.states).subspan(first * columns, count * columns);
-    const EvidenceRows rows{distinct.rows.columns, count, {cells.begin(), cells.end()}};
+    EvidenceRows rows{distinct.rows.columns, count, {cells.begin(), cells.end()}};
+    if (!distinct.rows.values.empty()) {
+      const auto values = std::span(distinct.rows.values).subspan(first * columns, count * columns);
+      rows.values.assign(values.begin(), values.end());
+    }
     return resampled([&](const Engine& engine, QueryOptions options) {
       options.allows_impossible_rows = true;
       const RowMarginals answer = engine.marginals_by_row(targets, rows, conditions_, options);
@@ -175,12 +181,31 @@ class IntervalFinder {
     targets.emplace_back();
     const std::vector<double> shares = shares_of(targets, conditions);
     for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
+      if (shares[i] > 0 && engine_.model().is_measurement(targets[i][0])) {
+        widen_moments(ends, first + starts[i], shares[i],
+                      reach_of_gaps(engine_, targets[i][0], conditions, options_));
+      }
+      if (!targets[i].empty() && engine_.model().is_measurement(targets[i][0])) continue;
       for (std::size_t at = first + starts[i]; at < first + starts[i + 1]; ++at) {
         ends.lower[at] = std::max(0.0, ends.lower[at] - shares[i]);
         ends.upper[at] = std::min(1.0, ends.upper[at] + shares[i]);
       }
     }
-    widen_log(ends, first + starts.back(), shares.back());
+    const std::size_t last = first + starts.back();
+    widen_log(ends, last, shares.back());
+    if (shares.back() > 0 &&
+        categorical_evidence(engine_.model(), conditions).given.size() < conditions.given.size()) {
+      ends.lower[last] = -HUGE_VAL;  // A share of probability does not bound a density.
+      ends.upper[last] = kNoEvidence;
+    }
+  }
+
+  /// The mean is at `at`, and the variance follows it.
+  static void widen_moments(Intervals& ends, std::size_t at, double share, double reach) {
+    ends.lower[at] -= share * reach;
+    ends.upper[at] += share * reach;
+    ends.lower[at + 1] = std::max(0.0, ends.lower[at + 1] - share * reach * reach);
+    ends.upper[at + 1] += share * reach * reach;
   }
 
   static void widen_log(Intervals& ends, std::size_t at, double share) {

@@ -2,12 +2,16 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "hyperdo/analysis/predict.hpp"
 #include "learn/regimes.hpp"
 
 namespace hyperdo {
+
+/// What a row shows of a variable, if anything. Column v holds variable v's cells.
+std::optional<Setting> cell_of(const Rows& rows, VertexId variable, std::size_t row);
 
 /// Rows of one chunk that share an intervention.
 struct CaseGroup {
@@ -27,7 +31,7 @@ class Cases {
   /// The variables that have a column, in increasing order.
   const std::vector<VertexId>& observed() const { return observed_; }
 
-  /// Visits the rows in order, a bounded number at a time. Column v holds variable v's states.
+  /// Visits the rows in order, a bounded number at a time. Column v holds variable v's cells.
   void for_each_chunk(
       const std::function<void(const Rows&, const std::vector<CaseGroup>&)>& visit) const;
 

@@ -29,6 +29,11 @@ GapSizes gap_sizes(const Model& model, std::span<const std::vector<VertexId>> ta
 /// The targets whose open shares add up to the outcome's `open_expectation`.
 std::vector<std::vector<VertexId>> each_variable_alone(const Outcome& outcome);
 
+/// How far an open share of one could move a probability, which is 1, or a measurement's mean:
+/// from the least to the greatest mean that the categories can give it.
+double reach_of_gaps(const Engine& engine, VertexId variable, const Conditions& conditions,
+                     const QueryOptions& options);
+
 /// How much of the outcome's expectation the data leave open.
 double open_expectation(const Engine& engine, const Outcome& outcome, const Conditions& conditions,
                         const QueryOptions& options);

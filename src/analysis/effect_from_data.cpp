@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "analysis/effect_parts.hpp"
+#include "data/moments.hpp"
 #include "hyperdo/analysis/estimate.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "learn/regimes.hpp"
 
 namespace hyperdo {
@@ -57,6 +59,16 @@ EffectReport report_by_formula(const Study& study, const Structure& structure,
   return report;
 }
 
+/// No model has a measurement that acts on a category, as age may on a treatment.
+bool has_measured_cause_of_category(const Model& labels, const Hypergraph& graph) {
+  for (HyperedgeId edge; edge < graph.hyperedge_count(); ++edge) {
+    if (!categories_among(labels, graph.head(edge)).empty() &&
+        !measurements_among(labels, graph.tail(edge)).empty())
+      return true;
+  }
+  return false;
+}
+
 /// A row that sets one end of an edge tells the edge's direction, and then the pattern's DAGs do
 /// not fit the data equally well.
 void require_directed_where_set(const Pattern& pattern, std::span<const std::string> cells) {
@@ -88,6 +100,7 @@ Study read_study(StructureOrPattern graph, const DataSource& data, FitOptions op
     observed.push_back(vertex);
     selection.columns.push_back({said.vertices[vertex]});
     if (vertex < said.states.size()) selection.columns.back().states = said.states[vertex];
+    if (options.family == Family::kGaussian) selection.columns.back().kind = ColumnKind::kEither;
   }
   if (observed.empty()) {
     throw InputError("no vertex is observed; write statements such as 'a -> b' about the columns");
@@ -95,14 +108,24 @@ Study read_study(StructureOrPattern graph, const DataSource& data, FitOptions op
   select_interventions(selection, options.intervened, said.vertices);
   Dataset counts = read_counts(data, selection, options.progress);
   options.progress = {};
+  std::vector<Potential> means;
   for (std::size_t column = 0; column < observed.size(); ++column) {
-    if (counts.states[column].empty()) {
+    Variable& variable = variables[observed[column]];
+    variable = {variable.name, counts.states[column], counts.rows.is_measurement(column)};
+    if (column < counts.cuts.size()) variable.cuts = counts.cuts[column];
+    const Moments moments =
+        variable.is_measurement ? moments_of(counts.rows, {&column, 1}) : Moments();
+    if (variable.states.empty() && moments.weight == 0) {
       throw InputError(fmt::format("the column '{}' has no values; give some rows that have them",
                                    counts.names[column]));
     }
-    variables[observed[column]].states = counts.states[column];
+    if (variable.is_measurement)
+      means.push_back(linear_mechanism(observed[column], {}, {}, moments.means, 1));
   }
-  return {std::move(graph), {std::move(variables), {}}, std::move(counts), std::move(options)};
+  return {std::move(graph),
+          {std::move(variables), std::move(means)},
+          std::move(counts),
+          std::move(options)};
 }
 
 EffectReport report_effect(const Study& study, const Experiment& experiment,
@@ -112,7 +135,12 @@ EffectReport report_effect(const Study& study, const Experiment& experiment,
   fitting.bootstrap = start_report(study.labels, experiment, options, fitting.bootstrap).resamples;
   const DataSource source = source_of(study.counts);
   std::span<const Edge> undecided;
+  const std::string_view obstacle = beyond_formulas(study, experiment, options);
   const auto fit_and_report = [&](const Structure& structure) {
+    if (obstacle.empty() && is_measured(study.labels, experiment.outcome) &&
+        has_measured_cause_of_category(study.labels, structure.outline())) {
+      return report_by_regression(study, structure, experiment, fitting, options);
+    }
     const Engine fitted(fit(structure, source, fitting));
     require_no_treated_copy(fitted.model(), undecided, experiment);
     return report_effect(fitted, experiment, options);
@@ -135,7 +163,14 @@ EffectReport report_effect(const Study& study, const Experiment& experiment,
   const auto& structure = std::get<Structure>(study.graph);
   const Statements& said = structure.statements();
   if (said.hidden.empty() && said.confounded.empty()) return fit_and_report(structure);
-  const std::string_view obstacle = beyond_formulas(study, experiment, options);
+  if (study.labels.has_measurements()) {
+    if (obstacle.empty())
+      return report_by_regression(study, structure, experiment, fitting, options);
+    throw InputError(fmt::format(
+        "with measurements and hidden causes, an effect comes from a regression, and that does not "
+        "take {}; leave it out",
+        obstacle));
+  }
   if (obstacle.empty()) return report_by_formula(study, structure, experiment, options);
   if (said.confounded.empty()) return fit_and_report(structure);
   throw InputError(fmt::format(

@@ -11,6 +11,7 @@
 #include "hyperdo/graph/local_orientations.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
 #include "model/copied_columns.hpp"
 
@@ -35,12 +36,20 @@ void require_policy_reads_earlier(const Pattern& pattern, std::span<const Potent
 }
 
 /// `tolerance` is a share of the larger number.
-bool effects_agree(const PossibleEffect& first, const PossibleEffect& second, double tolerance) {
-  const auto near = [&](double a, double b) {
-    return std::abs(a - b) <= tolerance * std::max(a, b);
+bool effects_agree(const PossibleEffect& first, const PossibleEffect& second, double tolerance,
+                   bool is_measured) {
+  const auto near_means = [&](double a, double b) {
+    // A measurement's mean may be zero but for rounding.
+    const double scale = std::max(
+        {std::abs(a), std::abs(b), is_measured ? std::abs(first.contrast.value.difference) : 0});
+    return std::abs(a - b) <= tolerance * scale;
   };
-  return near(first.contrast.value.treated, second.contrast.value.treated) &&
-         near(first.contrast.value.baseline, second.contrast.value.baseline) &&
+  const auto near = [&](double a, double b) {
+    return std::abs(a - b) <= tolerance * std::max(std::abs(a), std::abs(b));
+  };
+  const Contrast& one = first.contrast.value;
+  const Contrast& other = second.contrast.value;
+  return near_means(one.treated, other.treated) && near_means(one.baseline, other.baseline) &&
          std::ranges::equal(first.distributions[0], second.distributions[0], near) &&
          std::ranges::equal(first.distributions[1], second.distributions[1], near);
 }
@@ -125,28 +134,6 @@ ComponentFit fit_under_parents(const Model& fitted, const Potential& joint) {
   return found;
 }
 
-/// The engine's distribution, factorised by the part of `dag` that is anterior to `asked`. Parents
-/// that never occur get a row of zeros, so an intervention that leads there has no answer.
-Engine factorised_by(const Hypergraph& dag, std::span<const VertexId> asked, const Engine& engine,
-                     const QueryOptions& options) {
-  const Components anterior = anterior_components(dag, asked, flags_of(dag, {}));
-  std::vector<Potential> potentials;
-  for (const VertexId variable : anterior.members.values()) {
-    const std::vector<VertexId> parents = dag.parents(dag.component_of(variable));
-    std::vector<VertexId> family = parents;
-    family.push_back(variable);
-    potentials.push_back({parents, {variable}, engine.joint(family, {}, options).probabilities});
-  }
-  const Model& model = engine.model();
-  const FitRecord* record = model.fit_record();
-  if (record == nullptr) return Engine({variables_of(model), std::move(potentials)});
-  FitRecord for_gaps{.state_totals = record->state_totals, .set_since = record->set_since};
-  for (const Potential& joint : potentials) {
-    for_gaps.components.push_back(fit_under_parents(model, joint));
-  }
-  return Engine(Model(variables_of(model), std::move(potentials)).with_record(std::move(for_gaps)));
-}
-
 std::optional<Edge> edge_deciding(const ClassMember& member, const Experiment& experiment) {
   for (const Conditions& arm : experiment.arms()) {
     std::vector<VertexId> cut = governed_by(arm.policy);
@@ -172,7 +159,8 @@ EffectReport joined_reports(std::size_t count, EffectReport joined, const Progre
       continue;
     }
     joined.is_determined &=
-        effects_agree(joined.effects[0], one.effects[0], agreement_tolerance(one.labels));
+        effects_agree(joined.effects[0], one.effects[0], agreement_tolerance(one.labels),
+                      is_measured(one.labels, one.experiment.outcome));
     joined.effects.push_back(std::move(one.effects[0]));
     merge_gaps(joined.gaps, one.gaps);
     for (std::string& note : one.notes) {
@@ -183,6 +171,39 @@ EffectReport joined_reports(std::size_t count, EffectReport joined, const Progre
 }
 
 }  // namespace
+
+Engine factorised_by(const Hypergraph& dag, std::span<const VertexId> asked, const Engine& engine,
+                     const QueryOptions& options) {
+  const Model& model = engine.model();
+  const FitRecord* record = model.fit_record();
+  const Components anterior = anterior_components(dag, asked, flags_of(dag, {}));
+  std::vector<Potential> potentials;
+  std::vector<ComponentFit> fits;
+  for (const VertexId variable : anterior.members.values()) {
+    const std::vector<VertexId> parents = dag.parents(dag.component_of(variable));
+    if (model.is_measurement(variable)) {
+      potentials.push_back(regression_on(engine, variable, parents, options));
+      continue;
+    }
+    Potential& joint = potentials.emplace_back(Potential{parents, {variable}, {}});
+    if (!measurements_among(model, parents).empty()) break;  // The new model refuses that.
+    std::vector<VertexId> family = parents;
+    family.push_back(variable);
+    joint.table = engine.joint(family, {}, options).probabilities;
+    if (record != nullptr) fits.push_back(fit_under_parents(model, joint));
+  }
+  const std::vector<bool> is_anterior = flags_of(dag, anterior.members.values());
+  for (const VertexId variable : measurements_among(model, all_variables(model))) {
+    if (!is_anterior[variable])
+      potentials.push_back(linear_mechanism(variable, {}, {}, std::array{0.0}, 1));
+  }
+  const Model factorised(variables_of(model), std::move(potentials));
+  if (record == nullptr) return Engine(factorised);
+  return Engine(factorised.with_record({.state_totals = record->state_totals,
+                                        .components = std::move(fits),
+                                        .set_since = record->set_since,
+                                        .measurements = record->measurements}));
+}
 
 void require_exact_for_pattern(const EffectOptions& options) {
   if (!options.sampling) return;

@@ -26,6 +26,23 @@ using CausalReading = std::function<Engine(const Engine&, const QueryOptions&)>;
 EffectReport report_on_model(const Engine& engine, const Experiment& experiment,
                              const EffectOptions& options, const CausalReading& reading = {});
 
+/// The engine's distribution, factorised by the part of `dag` that is anterior to `asked`. Parents
+/// that never occur give a category a row of zeros, so an intervention that leads there has no
+/// answer.
+Engine factorised_by(const Hypergraph& dag, std::span<const VertexId> asked, const Engine& engine,
+                     const QueryOptions& options);
+
+/// A measurement's least-squares mechanism in the engine's distribution. Throws NoAnswerError if
+/// some setting of the categories among `causes` never occurs, or the others are collinear.
+Potential regression_on(const Engine& engine, VertexId effect, std::vector<VertexId> causes,
+                        const QueryOptions& options);
+
+/// For a study with measurements whose structure cannot be fitted. The arms only set variables.
+/// Throws NoAnswerError if no set of observed variables is known to adjust for confounding.
+EffectReport report_by_regression(const Study& study, const Structure& structure,
+                                  const Experiment& experiment, const FitOptions& fitting,
+                                  const EffectOptions& options);
+
 /// Joins the reports on one DAG for each local orientation.
 EffectReport report_on_pattern(const Pattern& pattern, const Model& labels,
                                const Experiment& experiment, const Progress& progress,

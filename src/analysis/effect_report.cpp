@@ -51,8 +51,9 @@ void widen_for_gaps(std::optional<ContrastRange>& interval, const Engine& engine
   const double treated = open_expectation(engine, experiment.outcome, arms[0], options);
   const double baseline = open_expectation(engine, experiment.outcome, arms[1], options);
   if (!interval || treated + baseline == 0) return;
-  const auto most = static_cast<double>(outcome_variables(experiment.outcome).size());
+  const double most = outcome_limits(engine.model(), experiment.outcome).second;
   const auto within_reach = [&](double mean) {
+    if (is_measured(engine.model(), experiment.outcome)) return Expectation{mean, NAN};
     return Expectation{std::clamp(mean, 0.0, most), std::clamp(most - mean, 0.0, most)};
   };
   const auto [lower, upper] = *interval;

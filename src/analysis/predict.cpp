@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "analysis/cases.hpp"
 #include "core/jobs.hpp"
@@ -13,6 +14,7 @@
 #include "hyperdo/core/parallel.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
+#include "infer/unseen.hpp"
 
 namespace hyperdo {
 namespace {
@@ -20,9 +22,14 @@ namespace {
 std::vector<PredictedColumn> result_columns(const Model& model, std::span<const VertexId> imputed,
                                             std::span<const VertexId> targets) {
   std::vector<PredictedColumn> columns;
-  for (const VertexId v : imputed) columns.push_back({model.name(v), v});
+  const auto add_own = [&](std::string name, VertexId v) {
+    columns.push_back({std::move(name), model.is_measurement(v) ? std::nullopt : std::optional(v)});
+  };
+  for (const VertexId v : imputed) add_own(model.name(v), v);
+  for (PredictedColumn& column : columns) column.has_cells = true;
   for (const VertexId target : targets) {
-    columns.push_back({model.name(target) + "_predicted", target});
+    add_own(model.name(target) + "_predicted", target);
+    if (model.is_measurement(target)) columns.push_back({model.name(target) + "_sd"});
     for (const std::string& state : model.states(target)) {
       columns.push_back({fmt::format("P({}={})", model.name(target), state)});
     }
@@ -71,6 +78,7 @@ void flag_unsupported(const Model& model, const Rows& rows, const CaseGroup& gro
     }
   };
   for (const ComponentFit& component : record->components) {
+    if (component.method == FitMethod::kGaussian) continue;  // Such rows get no answer.
     if (!component.unseen.empty() && !std::ranges::all_of(component.members, is_set)) {
       flag(component.parents, component.unseen, true);
     }
@@ -110,17 +118,22 @@ class Predictor {
     }
     for (std::size_t i = 0; i < imputed_count_; ++i) {
       result_.columns[i].states = rows.columns[observed_[i]];
+      if (rows.is_measurement(observed_[i])) result_.columns[i].numbers = rows.values[observed_[i]];
     }
+    is_undetermined_.assign(rows.size, false);
     std::vector<bool> is_unsupported(rows.size);
     for (const CaseGroup& group : groups) {
       flag_unsupported(engine_.model(), rows, group, governed_by(in_every_row_.policy),
                        is_unsupported);
       score(rows, group);
-      if (imputed_count_ > 0) impute(rows, group);
+      if (imputed_count_ > 0) {
+        impute_states(rows, group);
+        impute_means(rows, group);
+      }
       std::size_t column = imputed_count_;
       for (const VertexId target : targets_) {
         if (!is_set_in(group, target)) predict_target(rows, group, target, column);
-        column += 1 + engine_.model().state_count(target);
+        column += 1 + std::max<std::size_t>(1, engine_.model().state_count(target));
       }
     }
     add_to_summary(rows, is_unsupported);
@@ -138,58 +151,117 @@ class Predictor {
     return conditions;
   }
 
-  /// The group's answers, from all its cells but those of the targets.
-  RowMarginals ask(const Rows& rows, const CaseGroup& group,
-                   std::span<const VertexId> targets) const {
-    query_.progress("", 0);
+  EvidenceRows evidence_in(const Rows& rows, const CaseGroup& group,
+                           std::optional<VertexId> left_out) const {
     EvidenceRows evidence{{}, group.members.size(), {}};
     for (const VertexId v : observed_) {
-      if (!is_set_in(group, v) && std::ranges::count(targets, v) == 0)
-        evidence.columns.push_back(v);
+      if (!is_set_in(group, v) && v != left_out) evidence.columns.push_back(v);
     }
-    evidence.states.reserve(evidence.row_count * evidence.columns.size());
+    const std::size_t cells = evidence.row_count * evidence.columns.size();
+    const bool has_values = !rows.values.empty();
+    evidence.states.reserve(cells);
+    evidence.values.reserve(has_values ? cells : 0);
     for (const std::size_t row : group.members) {
       for (const VertexId v : evidence.columns) {
-        const Code code = rows.columns[v][row];
-        evidence.states.push_back(code == kMissingCode ? EvidenceRows::kMissing : code);
+        const std::optional<Setting> cell = cell_of(rows, v, row);
+        evidence.states.push_back(cell ? static_cast<std::int32_t>(cell->state)
+                                       : EvidenceRows::kMissing);
+        if (has_values) evidence.values.push_back(cell ? cell->value : 0);
       }
     }
-    return engine_.marginals_by_row(targets, evidence, conditions_of(group), query_);
+    return evidence;
+  }
+
+  /// Calls `take(row, answers, position)` for each of the group's rows that the data determine.
+  /// The answers come from all of a row's cells but one.
+  template <class Take>
+  void ask(const Rows& rows, CaseGroup group, std::span<const VertexId> targets,
+           std::optional<VertexId> left_out, Take take) {
+    query_.progress("", 0);
+    const Conditions conditions = conditions_of(group);
+    if (has_unseen_means(engine_.model())) {
+      const auto reasons =
+          why_rows_unseen(engine_.model(), targets, evidence_in(rows, group, left_out), conditions);
+      const std::vector<std::size_t> all = std::exchange(group.members, {});
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        if (reasons[i].empty()) {
+          group.members.push_back(all[i]);
+        } else {
+          is_undetermined_[all[i]] = true;
+        }
+      }
+    }
+    if (group.members.empty()) return;
+    const RowMarginals answers =
+        engine_.marginals_by_row(targets, evidence_in(rows, group, left_out), conditions, query_);
+    for (std::size_t i = 0; i < group.members.size(); ++i) take(group.members[i], answers, i);
   }
 
   void score(const Rows& rows, const CaseGroup& group) {
-    const RowMarginals answers = ask(rows, group, {});
-    for (std::size_t i = 0; i < group.members.size(); ++i) {
-      log_likelihoods()[group.members[i]] = std::min(0.0, answers.log_evidence[i]);
-    }
+    const double most = engine_.model().has_measurements() ? HUGE_VAL : 0;  // A density may pass 1.
+    ask(rows, group, {}, {}, [&](std::size_t row, const RowMarginals& answers, std::size_t i) {
+      log_likelihoods()[row] = std::min(most, answers.log_evidence[i]);
+    });
   }
 
   /// Fills `column` and those after it that belong to the target.
   void predict_target(const Rows& rows, const CaseGroup& group, VertexId target,
                       std::size_t column) {
-    const RowMarginals answers = ask(rows, group, {&target, 1});
-    for (std::size_t i = 0; i < group.members.size(); ++i) {
-      if (!std::isfinite(answers.log_evidence[i])) continue;
-      const std::span<const double> probabilities = answers.of(i, 0);
-      result_.columns[column].states[group.members[i]] = most_probable_state(probabilities);
-      for (std::size_t state = 0; state < probabilities.size(); ++state) {
-        result_.columns[column + 1 + state].numbers[group.members[i]] = probabilities[state];
-      }
-    }
+    ask(rows, group, {&target, 1}, target,
+        [&](std::size_t row, const RowMarginals& answers, std::size_t i) {
+          if (!std::isfinite(answers.log_evidence[i])) return;
+          const std::span<const double> numbers = answers.of(i, 0);
+          if (engine_.model().is_measurement(target)) {
+            result_.columns[column].numbers[row] = numbers[0];
+            result_.columns[column + 1].numbers[row] = std::sqrt(numbers[1]);
+            return;
+          }
+          result_.columns[column].states[row] = most_probable_state(numbers);
+          for (std::size_t state = 0; state < numbers.size(); ++state) {
+            result_.columns[column + 1 + state].numbers[row] = numbers[state];
+          }
+        });
   }
 
-  /// The possible rows that lack cells, with equal ones together. Those that lack the same cells
+  void impute_means(const Rows& rows, CaseGroup group) {
+    std::vector<VertexId> targets;
+    std::vector<std::size_t> columns;
+    for (std::size_t i = 0; i < observed_.size(); ++i) {
+      const auto lacks_it = [&](std::size_t row) { return !cell_of(rows, observed_[i], row); };
+      if (!rows.is_measurement(observed_[i]) || std::ranges::none_of(group.members, lacks_it))
+        continue;
+      targets.push_back(observed_[i]);
+      columns.push_back(i);
+    }
+    std::erase_if(group.members, [&](std::size_t row) {
+      return !std::isfinite(log_likelihoods()[row]) ||
+             std::ranges::all_of(targets,
+                                 [&](VertexId v) { return cell_of(rows, v, row).has_value(); });
+    });
+    ask(rows, std::move(group), targets, {},
+        [&](std::size_t row, const RowMarginals& answers, std::size_t i) {
+          for (std::size_t k = 0; k < columns.size(); ++k) {
+            double& cell = result_.columns[columns[k]].numbers[row];
+            if (std::isnan(cell)) cell = answers.of(i, k)[0];
+          }
+        });
+  }
+
+  /// The possible rows that lack states, with equal ones together. Those that lack the same cells
   /// are adjacent, so that they find their plan in the cache.
   std::vector<std::vector<std::size_t>> incomplete_rows(const Rows& rows, const CaseGroup& group) {
-    std::map<std::pair<std::vector<bool>, std::vector<Code>>, std::vector<std::size_t>> by_cells;
+    std::map<std::pair<std::vector<bool>, std::vector<double>>, std::vector<std::size_t>> by_cells;
     for (const std::size_t row : group.members) {
-      const auto is_missing = [&](VertexId v) { return rows.columns[v][row] == kMissingCode; };
-      if (std::isinf(log_likelihoods()[row]) || std::ranges::none_of(observed_, is_missing))
+      const auto is_missing = [&](VertexId v) {
+        return !rows.is_measurement(v) && rows.columns[v][row] == kMissingCode;
+      };
+      if (!std::isfinite(log_likelihoods()[row]) || std::ranges::none_of(observed_, is_missing))
         continue;
       decltype(by_cells)::key_type key;
       for (const VertexId v : observed_) {
-        key.first.push_back(is_missing(v));
-        key.second.push_back(rows.columns[v][row]);
+        const std::optional<Setting> cell = cell_of(rows, v, row);
+        key.first.push_back(!cell);
+        if (cell) key.second.push_back(rows.is_measurement(v) ? cell->value : rows.columns[v][row]);
       }
       by_cells[std::move(key)].push_back(row);
     }
@@ -199,7 +271,7 @@ class Predictor {
     return lists;
   }
 
-  void impute(const Rows& rows, const CaseGroup& group) {
+  void impute_states(const Rows& rows, const CaseGroup& group) {
     const std::vector<std::vector<std::size_t>> lists = incomplete_rows(rows, group);
     const double memory_each = query_.memory_limit / static_cast<double>(std::clamp<std::size_t>(
                                                          lists.size(), 1, threads()));
@@ -208,12 +280,11 @@ class Predictor {
       std::vector<VertexId> missing;
       std::vector<std::size_t> columns;
       for (std::size_t i = 0; i < observed_.size(); ++i) {
-        const Code code = rows.columns[observed_[i]][lists[job].front()];
-        if (code == kMissingCode) {
+        if (const auto cell = cell_of(rows, observed_[i], lists[job].front())) {
+          conditions.given.push_back(*cell);
+        } else if (!rows.is_measurement(observed_[i])) {
           missing.push_back(observed_[i]);
           columns.push_back(i);
-        } else {
-          conditions.given.push_back({observed_[i], StateId(code)});
         }
       }
       const Explanation best = engine_.most_probable(missing, conditions, {memory_each, heartbeat});
@@ -235,6 +306,7 @@ class Predictor {
       if (rows.weight(row) > 0) summary_.log_likelihood += rows.weight(row) * own;
       if (std::isinf(own)) add_to(summary_.impossible);
       if (is_unsupported[row]) add_to(summary_.unsupported);
+      if (is_undetermined_[row]) add_to(summary_.undetermined);
     }
   }
 
@@ -247,6 +319,8 @@ class Predictor {
   /// Its progress reports the share of all rows that are done, whatever it is told.
   QueryOptions query_;
   Predictions result_;
+  /// For each row of the chunk.
+  std::vector<bool> is_undetermined_;
   PredictionSummary summary_;
 };
 

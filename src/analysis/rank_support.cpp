@@ -96,10 +96,11 @@ Model with_gap_flag(const Model& model, std::span<const VertexId> given,
 }
 
 /// Every resample repeats the prior where there are no data, so their spread leaves that out.
-void widen_spread(Spread& spread, const Outcome& outcome, double for_expected, double for_change) {
+void widen_spread(Spread& spread, const Model& model, const Outcome& outcome, double for_expected,
+                  double for_change) {
   if (std::isnan(spread.expected_lower)) return;
-  const auto most = static_cast<double>(outcome_variables(outcome).size());
-  spread.expected_lower = std::max(0.0, spread.expected_lower - for_expected);
+  const auto [least, most] = outcome_limits(model, outcome);
+  spread.expected_lower = std::max(least, spread.expected_lower - for_expected);
   spread.expected_upper = std::min(most, spread.expected_upper + for_expected);
   spread.change_lower = std::max(-most, spread.change_lower - for_change);
   spread.change_upper = std::min(most, spread.change_upper + for_change);
@@ -187,8 +188,12 @@ void add_row_gaps(RankSupport& support, const Engine& engine, const RankQuestion
   const std::vector<bool> matters = can_move_outcome(engine.model(), question);
   std::vector<bool> is_open(sizes.size());
   for (std::size_t row = 0; row < sizes.size(); ++row) {
-    const double open = std::reduce(sizes[row].open_shares.begin(), sizes[row].open_shares.end());
-    widen_spread(support.spreads[row], question.outcome, open,
+    double open = std::reduce(sizes[row].open_shares.begin(), sizes[row].open_shares.end());
+    if (open > 0 && is_measured(engine.model(), question.outcome)) {
+      open = open_expectation(engine, question.outcome,
+                              conditions_with(question, {&question.candidates[row], 1}), options);
+    }
+    widen_spread(support.spreads[row], engine.model(), question.outcome, open,
                  matters[question.candidates[row].variable] ? open + in_baseline : 0);
     is_open[row] = open > 0;
   }
@@ -239,7 +244,7 @@ RankSupport support_for(const Engine& engine, const RankQuestion& question, cons
     const Intervals found = bootstrap_intervals(engine.model(), statistic, *level, options);
     support = {*level, found.resamples, {spread_at(found, 0)}};
     const double open = open_expectation(engine, question.outcome, conditions, options);
-    widen_spread(support.spreads[0], question.outcome, open,
+    widen_spread(support.spreads[0], engine.model(), question.outcome, open,
                  open + open_expectation(engine, question.outcome, question.conditions, options));
   }
   add_named_gaps(support.gaps, engine, question, set.members, std::nullopt, options);

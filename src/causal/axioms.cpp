@@ -4,6 +4,7 @@
 
 #include "causal/axiom_trial.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/model/gaussian.hpp"
 
 namespace hyperdo {
 namespace {
@@ -57,6 +58,7 @@ JointTable AxiomTrial::margin(VertexSpan vertices) const {
 }
 
 AxiomReport check(const Structure& structure, const Engine& engine, const CheckOptions& options) {
+  require_categories(engine.model(), "a check of the causal axioms");
   const bool is_fraction = options.tolerance >= 0 && options.tolerance < 1;
   if (!is_fraction) {
     throw InputError(

@@ -8,8 +8,9 @@
 #include "hyperdo/causal/effect.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
-#include "hyperdo/model/identified.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "infer/existence.hpp"
+#include "infer/guard.hpp"
 
 namespace hyperdo {
 namespace {
@@ -24,8 +25,8 @@ struct TriedSet {
 /// Candidates that cannot reach the outcome or the evidence serve only to fill a set, so `size` of
 /// them stand for all. That fails where an intervention can decide whether there is an answer.
 void drop_spare_fillers(const Model& model, RankQuestion& question, std::size_t size) {
-  if (has_open_effects(model) || !question.conditions.policy.empty() ||
-      !suspect_components(model).empty()) {
+  if (is_guarded(model) || !question.conditions.policy.empty() ||
+      !suspect_components(model.has_measurements() ? categorical_part(model) : model).empty()) {
     return;
   }
   const std::vector<bool> matters = can_move_outcome(model, question);
@@ -169,7 +170,7 @@ class SetSearch {
 
 BestSet best_set(const Engine& engine, const RankQuestion& question, std::size_t size,
                  std::size_t max_rankings, const QueryOptions& options) {
-  RankQuestion checked = with_checked_candidates(engine.model(), question);
+  RankQuestion checked = with_checked_candidates(engine, question, options);
   std::ranges::stable_sort(checked.candidates, {}, &Setting::variable);
   const std::size_t most = SetSearch(engine, checked, options).variable_count();
   if (size == 0 || size > most) {

@@ -10,6 +10,7 @@
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/graph/relations.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/gaussian.hpp"
 
 namespace hyperdo {
 namespace {
@@ -195,6 +196,7 @@ OpenPart open_part(const Twin& twin, VertexId target) {
 std::vector<Bounds> counterfactual(const Engine& engine, const CounterfactualQuestion& question,
                                    const QueryOptions& options) {
   const Model& model = engine.model();
+  require_categories(model, "a counterfactual");
   std::vector<bool> is_target(model.variable_count());
   for (const VertexId target : question.targets) {
     require_known(model, target);
@@ -211,6 +213,7 @@ std::vector<Bounds> counterfactual(const Engine& engine, const CounterfactualQue
 }
 
 Setting absence_of_cause(const Model& model, const CausationQuestion& question) {
+  require_categories(model, "a counterfactual");
   const Setting& cause = question.cause;
   require_known(model, cause);
   if (!question.versus && model.state_count(cause.variable) != 2) {
@@ -231,6 +234,7 @@ Setting absence_of_cause(const Model& model, const CausationQuestion& question) 
 Causation causation(const Engine& engine, const CausationQuestion& question,
                     const QueryOptions& options) {
   const Model& model = engine.model();
+  require_categories(model, "a counterfactual");
   const CausationWorlds worlds = worlds_of(model, question);
   require_unaffected_subgroup(model, question);
   const auto& [cause, effect, versus, seen] = question;

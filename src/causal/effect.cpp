@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
@@ -10,6 +11,33 @@
 #include "hyperdo/model/soft_intervention.hpp"
 
 namespace hyperdo {
+namespace {
+
+const Setting* baseline_setting(const Experiment& experiment, VertexId variable) {
+  const std::vector<Setting>& baseline = experiment.baseline.intervention;
+  const auto found = std::ranges::find(baseline, variable, &Setting::variable);
+  return found == baseline.end() ? nullptr : &*found;
+}
+
+void require_two_states(const Model& model, VertexId variable) {
+  if (model.state_count(variable) == 2) return;
+  throw InputError(fmt::format(
+      "the treatment '{}' has the states {}, not two; choose one with do and another with versus",
+      model.name(variable), listed(model.states(variable))));
+}
+
+/// Rounding down makes a treatment that is coded 0 and 1 compare those.
+double whole_mean(const Model& model, VertexId variable) {
+  constexpr double kRounding = 1e-9;
+  const Engine bare(intervened_model(model, {}));  // Any value will do, so gaps do not matter.
+  const double mean = std::floor(bare.means({&variable, 1})[0] + kRounding);
+  if (mean + 1 - mean == 1) return mean;
+  throw InputError(
+      fmt::format("one unit of '{}' is lost in rounding; give two values, with do and versus",
+                  model.name(variable)));
+}
+
+}  // namespace
 
 std::array<Conditions, 2> Experiment::arms() const {
   std::array both{treated, baseline};
@@ -29,19 +57,28 @@ Experiment Experiment::merely_seen() const {
   return seen;
 }
 
-void add_treatment(Experiment& experiment, const Model& model, VertexId variable,
-                   std::optional<StateId> state) {
-  require_known(model, variable);
-  std::vector<Setting>& baseline = experiment.baseline.intervention;
-  const auto versus = std::ranges::find(baseline, variable, &Setting::variable);
-  if (model.state_count(variable) != 2 && !(state && versus != baseline.end())) {
-    throw InputError(fmt::format(
-        "the treatment '{}' has the states {}, not two; choose one with do and another with versus",
-        model.name(variable), listed(model.states(variable))));
+void add_treatment(Experiment& experiment, const Model& model, const Setting& treated) {
+  require_known(model, treated);
+  const auto& [variable, state, value] = treated;
+  if (baseline_setting(experiment, variable) == nullptr) {
+    if (!model.is_measurement(variable)) require_two_states(model, variable);
+    experiment.baseline.intervention.push_back(model.is_measurement(variable)
+                                                   ? Setting{variable, {}, value - 1}
+                                                   : Setting{variable, StateId(1 - state)});
   }
-  if (!state) state = StateId(versus == baseline.end() ? 1 : 1 - versus->state);
-  experiment.treated.intervention.push_back({variable, *state});
-  if (versus == baseline.end()) baseline.push_back({variable, StateId(1 - *state)});
+  experiment.treated.intervention.push_back(treated);
+}
+
+void add_treatment(Experiment& experiment, const Model& model, VertexId variable) {
+  require_known(model, variable);
+  const Setting* versus = baseline_setting(experiment, variable);
+  if (!model.is_measurement(variable)) {
+    require_two_states(model, variable);
+    return add_treatment(experiment, model,
+                         Setting{variable, StateId(versus == nullptr ? 1 : 1 - versus->state)});
+  }
+  const double start = versus != nullptr ? versus->value : whole_mean(model, variable);
+  add_treatment(experiment, model, Setting{variable, {}, start + 1});
 }
 
 std::vector<VertexId> treated_variables(const Experiment& experiment) {
@@ -58,6 +95,10 @@ Expectation expectation(const Engine& engine, const Outcome& outcome, const Cond
                         const QueryOptions& options) {
   check_outcome(engine.model(), outcome);
   const std::vector<VertexId> variables = outcome_variables(outcome);
+  if (is_measured(engine.model(), outcome)) {
+    const std::vector<double> means = engine.means(variables, conditions, options);
+    return {std::accumulate(means.begin(), means.end(), 0.0), NAN};
+  }
   Marginals answer = engine.marginals(variables, conditions, options);
   Expectation result;
   for (const auto& [variable, state, value] : outcome) {
@@ -71,10 +112,11 @@ Expectation expectation(const Engine& engine, const Outcome& outcome, const Cond
 
 Contrast contrast(const Outcome& outcome, Expectation treated, Expectation baseline) {
   constexpr double kRounding = 1e-14;
-  Contrast result{treated.mean, baseline.mean, treated.mean - baseline.mean,
-                  treated.mean / baseline.mean};
+  Contrast result{treated.mean, baseline.mean, treated.mean - baseline.mean};
   // Two plans can round one number differently, which is no effect.
-  if (std::abs(result.difference) <= kRounding * treated.mean) result.difference = 0;
+  if (std::abs(result.difference) <= kRounding * std::abs(treated.mean)) result.difference = 0;
+  if (std::isnan(treated.complement)) return result;
+  result.ratio = treated.mean / baseline.mean;
   if (std::ranges::count(outcome, outcome.front().variable, &Setting::variable) ==
       std::ssize(outcome)) {
     result.odds_ratio = result.ratio * (baseline.complement / treated.complement);

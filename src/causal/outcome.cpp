@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
@@ -29,21 +30,58 @@ Outcome all_in_state(const Model& model, std::string_view label) {
   return events;
 }
 
-}  // namespace
-
-Outcome events_named(const Model& model, std::string_view variables, std::string_view label) {
-  if (model.graph().names().find(variables)) return {model.setting(variables, label)};
-  if (variables == "all") return all_in_state(model, label);
-  Outcome events;
-  for (std::size_t start = 0; start <= variables.size();) {
-    const std::size_t end = std::min(variables.find(',', start), variables.size());
-    std::string_view name = variables.substr(start, end - start);
+std::vector<std::string_view> names_in_list(const Model& model, std::string_view list) {
+  if (model.graph().names().find(list)) return {list};
+  std::vector<std::string_view> names;
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::size_t end = std::min(list.find(',', start), list.size());
+    std::string_view& name = names.emplace_back(list.substr(start, end - start));
     while (name.starts_with(' ')) name.remove_prefix(1);
     while (name.ends_with(' ')) name.remove_suffix(1);
-    events.push_back(model.setting(name, label));
     start = end + 1;
   }
-  return events;
+  return names;
+}
+
+[[noreturn]] void refuse_measured_event(const Model& model, VertexId variable) {
+  throw InputError(fmt::format(
+      "'{}' is a measurement, and the outcome is its value; name it alone, with no state",
+      model.name(variable)));
+}
+
+}  // namespace
+
+std::vector<Setting> settings_named(const Model& model, std::string_view variables,
+                                    std::string_view label) {
+  if (variables == "all" && !model.graph().names().find(variables)) {
+    return all_in_state(model, label);
+  }
+  std::vector<Setting> settings;
+  for (const std::string_view name : names_in_list(model, variables)) {
+    settings.push_back(model.setting(name, label));
+  }
+  return settings;
+}
+
+Outcome as_events(const Model& model, std::vector<Setting> settings) {
+  for (const Setting& setting : settings) {
+    if (model.is_measurement(setting.variable)) refuse_measured_event(model, setting.variable);
+  }
+  return settings;
+}
+
+Outcome measurements_named(const Model& model, std::string_view variables) {
+  Outcome outcome;
+  for (const std::string_view name : names_in_list(model, variables)) {
+    const VertexId variable = outcome.emplace_back(Setting{model.id(name), {}}).variable;
+    if (model.is_measurement(variable)) continue;
+    throw InputError(fmt::format(
+        "the outcome '{0}' is a category; write a variable and its state, as in {0}={1}. A table's "
+        "columns of numbers are measurements with --family gaussian (family=\"gaussian\" in "
+        "Python)",
+        name, model.states(variable).back()));
+  }
+  return outcome;
 }
 
 void check_outcome(const Model& model, const Outcome& outcome) {
@@ -51,14 +89,27 @@ void check_outcome(const Model& model, const Outcome& outcome) {
     throw InputError("the outcome has no event; name a variable and its state, as in Y=yes");
   }
   for (const Setting& event : outcome) require_known(model, event);
+  for (const auto& [variable, state, value] : outcome) {
+    if (model.is_measurement(variable) && value != 0) refuse_measured_event(model, variable);
+    if (model.is_measurement(variable) == is_measured(model, outcome)) continue;
+    throw InputError(fmt::format(
+        "the outcome adds '{}' to '{}', and only one is a measurement; ask about each alone",
+        model.name(variable), model.name(outcome[0].variable)));
+  }
   Outcome sorted = outcome;
   std::ranges::sort(sorted, {}, [](Setting event) {
     return std::pair<std::size_t, std::size_t>(event.variable, event.state);
   });
   if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
-    throw InputError(
-        fmt::format("the outcome lists {} twice; list it once", describe(model, {twice, 1})));
+    throw InputError(fmt::format(
+        "the outcome lists {} twice; list it once",
+        is_measured(model, outcome) ? model.name(twice->variable) : describe(model, {twice, 1})));
   }
+}
+
+std::pair<double, double> outcome_limits(const Model& model, const Outcome& outcome) {
+  if (is_measured(model, outcome)) return {-HUGE_VAL, HUGE_VAL};
+  return {0, static_cast<double>(outcome_variables(outcome).size())};
 }
 
 std::vector<VertexId> outcome_variables(const Outcome& outcome) {
@@ -70,6 +121,16 @@ std::vector<VertexId> outcome_variables(const Outcome& outcome) {
 }
 
 std::string describe_outcome(const Model& model, const Outcome& outcome) {
+  if (is_measured(model, outcome)) {
+    constexpr std::size_t kMostTerms = 5;
+    if (outcome.size() > kMostTerms) {
+      return fmt::format("E[sum of {}]", listed(model.graph().names(), outcome_variables(outcome)));
+    }
+    std::string sum = model.name(outcome[0].variable);
+    for (const Setting& term : std::span(outcome).subspan(1))
+      sum += " + " + model.name(term.variable);
+    return "E[" + sum + "]";
+  }
   if (outcome_variables(outcome).size() != 1) {
     return fmt::format("E[count of {}]", describe(model, outcome));
   }

@@ -1,7 +1,11 @@
 #include "hyperdo/causal/ranking.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "causal/candidates.hpp"
@@ -9,6 +13,7 @@
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "infer/guard.hpp"
 
 namespace hyperdo {
 namespace {
@@ -26,6 +31,45 @@ std::vector<Setting> default_candidates(const Model& model, const RankQuestion& 
   return every_state(model, variables);
 }
 
+/// The candidates, with a value for each measurement that lacks one.
+std::vector<Setting> with_values(const Engine& engine, const RankQuestion& question,
+                                 const QueryOptions& options) {
+  const Model& model = engine.model();
+  std::vector<Setting> open;
+  for (const Setting& candidate : question.candidates) {
+    require_known(model, candidate.variable);
+    if (!model.is_measurement(candidate.variable)) continue;
+    if (std::isnan(candidate.value)) {
+      open.push_back(candidate);
+    } else if (question.shift) {
+      throw InputError(
+          fmt::format("a shift moves all values of the measurement '{}'; name it alone",
+                      model.name(candidate.variable)));
+    }
+  }
+  if (open.empty()) return question.candidates;
+  const std::vector<VertexId> variables = outcome_variables(open);
+  // These only choose the values, so the data need not determine them.
+  const Marginals spread =
+      question.shift ? Marginals()
+                     : unguarded(engine).marginals(variables, question.conditions, options);
+  std::vector<Setting> valued;
+  for (const Setting& candidate : question.candidates) {
+    const VertexId variable = candidate.variable;
+    if (!model.is_measurement(variable) || !std::isnan(candidate.value)) {
+      valued.push_back(candidate);
+    } else if (question.shift) {
+      valued.push_back({variable, {}});
+    } else {
+      const auto own = spread.of(std::lower_bound(variables.begin(), variables.end(), variable) -
+                                 variables.begin());
+      for (const double side : {-1, 1})
+        valued.push_back({variable, {}, own[0] + side * std::sqrt(own[1])});
+    }
+  }
+  return valued;
+}
+
 Ranking best_first(Ranking found, const RankQuestion& question) {
   std::vector<std::pair<double, std::size_t>> order;
   for (std::size_t i = 0; i < found.rows.size(); ++i) {
@@ -34,9 +78,8 @@ Ranking best_first(Ranking found, const RankQuestion& question) {
   }
   std::ranges::sort(order);
   for (auto first = order.begin(); first != order.end();) {
-    const auto last = std::find_if_not(first, order.end(), [&](const auto& next) {
-      return are_tied(std::abs(first->first), std::abs(next.first));
-    });
+    const auto last = std::find_if_not(
+        first, order.end(), [&](const auto& next) { return are_tied(first->first, next.first); });
     std::sort(first, last, [](const auto& a, const auto& b) { return a.second < b.second; });
     first = last;
   }
@@ -55,6 +98,7 @@ std::vector<Setting> every_state(const Model& model, std::span<const VertexId> v
   std::vector<Setting> settings;
   for (const VertexId variable : variables) {
     require_known(model, variable);
+    if (model.is_measurement(variable)) settings.push_back({variable, {}, NAN});
     for (StateId state; state < model.state_count(variable); ++state) {
       settings.push_back({variable, state});
     }
@@ -62,19 +106,20 @@ std::vector<Setting> every_state(const Model& model, std::span<const VertexId> v
   return settings;
 }
 
-RankQuestion with_checked_candidates(const Model& model, RankQuestion question) {
+RankQuestion with_checked_candidates(const Engine& engine, RankQuestion question,
+                                     const QueryOptions& options) {
+  const Model& model = engine.model();
   if (question.candidates.empty()) question.candidates = default_candidates(model, question);
-  std::vector<std::vector<bool>> is_taken(model.variable_count());
-  for (const Setting& set : checked_intervention(model, question.conditions.intervention)) {
-    is_taken[set.variable].assign(model.state_count(set.variable), true);
-  }
+  const std::vector<bool> is_set =
+      flags_of(model.graph(),
+               outcome_variables(checked_intervention(model, question.conditions.intervention)));
+  std::set<std::tuple<std::size_t, std::size_t, double>> taken;
   std::vector<Setting> distinct;
-  for (const Setting& candidate : question.candidates) {
+  for (const Setting& candidate : with_values(engine, question, options)) {
     require_known(model, candidate);
-    std::vector<bool>& states = is_taken[candidate.variable];
-    states.resize(model.state_count(candidate.variable));
-    if (!states[candidate.state]) distinct.push_back(candidate);
-    states[candidate.state] = true;
+    const auto& [variable, state, value] = candidate;
+    if (!is_set[variable] && taken.emplace(variable, state, value).second)
+      distinct.push_back(candidate);
   }
   if (distinct.empty()) {
     throw InputError(
@@ -107,7 +152,9 @@ std::vector<bool> can_move_outcome(const Model& model, const RankQuestion& quest
   return flags_of(graph, anterior_components(graph, seeds, flags_of(graph, {})).members.values());
 }
 
-bool are_tied(double a, double b) { return std::abs(a - b) <= 1e-12 * std::max(a, b); }
+bool are_tied(double a, double b) {
+  return std::abs(a - b) <= 1e-12 * std::max(std::abs(a), std::abs(b));
+}
 
 bool is_better(const RankQuestion& question, double a, double b) {
   return !are_tied(a, b) && (a < b) == question.lowest;
@@ -115,14 +162,15 @@ bool is_better(const RankQuestion& question, double a, double b) {
 
 Ranking rank(const Engine& engine, const RankQuestion& question, const QueryOptions& options) {
   return best_first(
-      expected_outcomes(engine, with_checked_candidates(engine.model(), question), options),
+      expected_outcomes(engine, with_checked_candidates(engine, question, options), options),
       question);
 }
 
 Ranking sampled_rank(const Model& model, const RankQuestion& question,
                      const SampleOptions& options) {
   check_outcome(model, question.outcome);
-  const std::vector<Setting> candidates = with_checked_candidates(model, question).candidates;
+  const std::vector<Setting> candidates =
+      with_checked_candidates(Engine(model), question, options.query).candidates;
   Sampling baseline =
       sampled_count(model, question.outcome, question.conditions, for_arm(options, 0));
   Ranking found{baseline.means[0].value, {}};

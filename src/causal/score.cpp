@@ -11,6 +11,7 @@
 #include "causal/polynomials.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/noisy.hpp"
 #include "infer/guard.hpp"
 #include "table/strides.hpp"
@@ -132,6 +133,7 @@ class ScorePolynomial {
 
 std::vector<double> score_distribution(const Engine& engine, const Outcome& outcome,
                                        const Conditions& conditions, const QueryOptions& options) {
+  require_categories(engine.model(), "the distribution of a count");
   check_outcome(engine.model(), outcome);
   // The engine checks the conditions, that a distribution exists and that the evidence is possible.
   const std::vector<VertexId> variables = outcome_variables(outcome);

@@ -11,7 +11,7 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
-#include "hyperdo/model/identified.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/noisy.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
 #include "infer/existence.hpp"
@@ -168,6 +168,17 @@ std::optional<Propagation> propagation_for(const Model& model, const RankQuestio
   }
 }
 
+QuickOutcomes quick_outcomes(const Model& model, const RankQuestion& question, double baseline,
+                             const QueryOptions& options) {
+  if (model.has_measurements()) return gaussian_outcomes(model, question, baseline, options);
+  QuickOutcomes rows(question.candidates.size());
+  if (const std::optional<Propagation> propagation = propagation_for(model, question, options)) {
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      rows[i] = propagation->outcome(question.candidates[i], baseline);
+  }
+  return rows;
+}
+
 /// Takes the number away if the data behind the model do not determine it.
 CandidateOutcome guarded(const Model& model, const RankQuestion& question, CandidateOutcome row) {
   try {
@@ -194,26 +205,30 @@ CandidateOutcome queried_outcome(const Engine& engine, const RankQuestion& quest
 Ranking expected_outcomes(const Engine& engine, const RankQuestion& question,
                           const QueryOptions& options) {
   const Model& model = engine.model();
-  if (question.shift && !(std::abs(*question.shift) <= kLargestShift)) {
-    throw InputError(fmt::format("the candidates' shift is {0}; give a number between -{1} and {1}",
-                                 *question.shift, kLargestShift));
-  }
   for (const Setting& candidate : question.candidates) require_known(model, candidate);
+  const bool has_categories =
+      !categories_among(model, outcome_variables(question.candidates)).empty();
+  const double largest = has_categories ? kLargestShift : std::numeric_limits<double>::max();
+  if (question.shift && !(std::abs(*question.shift) <= largest)) {
+    throw InputError(fmt::format("the candidates' shift is {0}; give a number between -{1} and {1}",
+                                 *question.shift, largest));
+  }
   Ranking found{expectation(engine, question.outcome, question.conditions, options).mean, {}};
-  const std::optional<Propagation> propagation = propagation_for(model, question, options);
+  QuickOutcomes quick = quick_outcomes(model, question, found.baseline, options);
+  const bool needs_guard = is_guarded(model);
+  const double most = outcome_limits(model, question.outcome).second;
 
   Reporter reporter(options.progress, "ranking");
   found.rows.reserve(question.candidates.size());
   for (const Setting& candidate : question.candidates) {
-    auto row = propagation ? propagation->outcome(candidate, found.baseline) : std::nullopt;
-    if (!row || has_open_effects(model)) {
+    std::optional<CandidateOutcome>& row = quick[found.rows.size()];
+    if (!row || needs_guard) {
       reporter.report(static_cast<double>(found.rows.size()) /
                       static_cast<double>(question.candidates.size()));
       row = row ? guarded(model, question, *row)
                 : queried_outcome(engine, question, candidate, options);
     }
     if (std::optional<double>& expected = row->expected; expected) {
-      const auto most = static_cast<double>(question.outcome.size());
       expected = are_tied(*expected, found.baseline) ? found.baseline : std::min(*expected, most);
     }
     found.rows.push_back(std::move(*row));

@@ -27,7 +27,8 @@ constexpr std::string_view kEffectExamples = R"(
   hyperdo effect examples/kidney_stones.json success=yes --treatment treatment=open
   hyperdo effect examples/example2.json c,d,e=yes --shift d=yes:-1.5 --distribution
   hyperdo effect 'size -> treatment -> success <- size' examples/kidney_stones.csv success=yes --weight count --treatment treatment=open
-  hyperdo effect examples/kidney_stones.json success=yes --treatment treatment --cpdag)";
+  hyperdo effect examples/kidney_stones.json success=yes --treatment treatment --cpdag
+  hyperdo effect examples/blood_pressure.json pressure --treatment drug)";
 
 constexpr std::size_t kMostEffectRows = 200;
 constexpr std::size_t kEffectResamples = 1000;
@@ -37,7 +38,7 @@ struct ExperimentArguments {
   void add_to(Arguments& arguments) {
     arguments.add("[DATA] OUTCOME...", &outcome, kOutcomeHelp);
     arguments.add("--treatment X=STATE", &treatments,
-                  "That state (for X alone, its second) versus the other; repeats");
+                  "That state (for X alone, its second) versus the other, or one unit; repeats");
     treated.add_conditions_to(arguments);
     arguments.add("--versus X=STATE", &baseline.intervention,
                   "Set X in the baseline, which by default is left alone; repeats");
@@ -56,16 +57,20 @@ struct ExperimentArguments {
       if (model.graph().names().find(word) || word.find('=') == std::string::npos) {
         add_treatment(experiment, model, model.id(word));
       } else {
-        const auto [variable, state, value] = parse_setting(model, "--treatment", word);
-        add_treatment(experiment, model, variable, state);
+        add_treatment(experiment, model, parse_setting(model, "--treatment", word));
       }
     }
     return experiment;
   }
 
-  /// Takes the first word away if it is no event. Beside a model, it must also name a file.
-  std::optional<std::string> take_data(bool is_needed) {
+  /// Takes the first word away if it is no outcome. Beside a model, an event may also name a file.
+  std::optional<std::string> take_data(const std::optional<Model>& model) {
     if (outcome.empty()) return std::nullopt;
+    const bool is_needed = !model;
+    for (const std::string_view name :
+         {std::string_view(outcome[0]), comma_separated(outcome[0])[0]}) {
+      if (model && model->graph().names().find(name)) return std::nullopt;
+    }
     std::error_code absent;
     const bool is_data =
         std::filesystem::exists(outcome[0], absent) ||
@@ -86,20 +91,25 @@ struct ExperimentArguments {
 struct StudyArguments {
   void add_to(Arguments& arguments) {
     table.add_to(arguments);
+    table.add_family_to(arguments);
     arguments.add("--prior ROWS", &prior, "With DATA, the prior's weight (default: 1)");
     arguments.add("--max-order N", &max_order, "With DATA, the most variables in an interaction");
     arguments.add("--bootstrap N", &bootstrap, "With DATA, the resamples (default: 1000)");
   }
 
   void refuse_without_data() const {
-    if (!prior && !max_order && !bootstrap && !seed && !table.weight && !table.intervened) return;
+    if (!prior && !max_order && !bootstrap && !seed && !table.weight && !table.intervened &&
+        !table.family_name && table.bins.empty())
+      return;
     throw InputError(
         "options for fitting need a table as DATA; a model keeps those of its own fit");
   }
 
   Study read(StructureOrPattern graph, const std::string& path, const Progress& progress) const {
-    FitOptions options{
-        .weight = table.weight, .intervened = table.intervened, .progress = progress};
+    FitOptions options{.family = table.family(),
+                       .weight = table.weight,
+                       .intervened = table.intervened,
+                       .progress = progress};
     options.bootstrap = bootstrap ? parse_count("--bootstrap", *bootstrap) : kEffectResamples;
     if (prior) options.prior = parse_number("--prior", *prior);
     if (max_order) options.max_order = parse_count("--max-order", *max_order);
@@ -114,10 +124,11 @@ struct StudyArguments {
 EffectReport effect_report(const std::string& source, bool over_class, ExperimentArguments& asked,
                            const StudyArguments& fitting, const EffectOptions& options) {
   const Progress& progress = options.query.progress;
-  const std::optional<std::string> data = asked.take_data(!is_model_file(source));
+  const auto model = is_model_file(source) ? std::optional(load(source, progress)) : std::nullopt;
+  const std::optional<std::string> data = asked.take_data(model);
   if (!data || has_model_extension(*data)) fitting.refuse_without_data();
-  if (!data && is_model_file(source)) {
-    const Engine engine(load(source, progress));
+  if (!data && model) {
+    const Engine engine(*model);
     const Experiment experiment = asked.resolve(engine.model());
     if (!over_class) return report_effect(engine, experiment, options);
     return report_effect(engine, required_cpdag(structure_of(engine.model()), progress), experiment,

@@ -32,7 +32,7 @@ void predict(Arguments& arguments) {
   arguments.add("[TARGET...]", &typed.targets,
                 "Variables to predict, each from the row's other cells");
   arguments.add("--impute", &options.impute,
-                "Give the variables' columns back, with the most probable states in missing cells");
+                "Give the variables' columns back, with missing cells filled in");
   arguments.add("-o,--output FILE", &output, "Write the CSV here, and print only the total");
   typed.mechanisms.add_to(arguments);
   table.add_to(arguments);

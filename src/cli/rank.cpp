@@ -20,12 +20,14 @@ namespace {
 constexpr std::string_view kRankExamples = R"(
   hyperdo rank examples/example2.json e=yes --chart ranking.svg
   hyperdo rank examples/example2.json c,d,e=yes --candidates all=yes --shift-by -1.5 --lowest
-  hyperdo rank examples/example2.json e=yes --best 2)";
+  hyperdo rank examples/example2.json e=yes --best 2
+  hyperdo rank examples/blood_pressure.json risk --lowest)";
 
-/// From "X", "a,b,c", or what an outcome takes.
+/// From "X", "a,b,c", or what `parse_settings` takes.
 std::vector<Setting> parse_candidates(const Model& model, const std::string& word) {
   const bool is_name = model.graph().names().find(word).has_value();
-  if (!is_name && word.find('=') != std::string::npos) return parse_outcome(model, {&word, 1});
+  if (!is_name && word.find('=') != std::string::npos)
+    return parse_settings(model, "--candidates", word);
   const std::vector<VertexId> variables = parse_vertices(structure_of(model), {&word, 1});
   if (variables.empty()) throw InputError("--candidates is empty; name some, or leave it out");
   return every_state(model, variables);
@@ -36,8 +38,8 @@ struct RankArguments {
     arguments.add("MODEL", &request.model, kModelHelp);
     arguments.add("OUTCOME...", &outcome, kOutcomeHelp);
     arguments.add("--candidates LIST", &candidates,
-                  "Try only these: a,b,c or a,b,c=STATE or all=STATE; repeats");
-    arguments.add("--shift-by AMOUNT", &shift, "Shift each candidate's log potential, not set it");
+                  "Try only these: a,b,c or a,b,c=STATE, all=STATE or X=VALUE; repeats");
+    arguments.add("--shift-by AMOUNT", &shift, "Shift each candidate by this, not set it");
     arguments.add("--lowest", &lowest, "A low outcome is the aim (default: a high one)");
     arguments.add("--top N", &top, "Show only the first N candidates");
     arguments.add("--chart FILE", &chart, "Also write a .svg chart");

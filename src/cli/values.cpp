@@ -102,16 +102,20 @@ Shift parse_shift(const Model& model, std::string_view option, std::string_view 
   return {parse_setting(model, option, text.substr(0, cut)), *amount};
 }
 
+std::vector<Setting> parse_settings(const Model& model, std::string_view option,
+                                    std::string_view word) {
+  const std::size_t cut = word.find('=');
+  if (cut == kNowhere || cut != word.rfind('=')) return {parse_setting(model, option, word)};
+  return settings_named(model, word.substr(0, cut), word.substr(cut + 1));
+}
+
 Outcome parse_outcome(const Model& model, std::span<const std::string> words) {
   Outcome outcome;
   for (const std::string_view word : words) {
-    const std::size_t cut = word.find('=');
-    if (cut == kNowhere || cut != word.rfind('=')) {
-      outcome.push_back(parse_setting(model, "outcome", word));
-      continue;
-    }
-    const Outcome events = events_named(model, word.substr(0, cut), word.substr(cut + 1));
-    outcome.insert(outcome.end(), events.begin(), events.end());
+    const bool is_bare = word.find('=') == kNowhere || model.graph().names().find(word);
+    const Outcome terms = is_bare ? measurements_named(model, word)
+                                  : as_events(model, parse_settings(model, "outcome", word));
+    outcome.insert(outcome.end(), terms.begin(), terms.end());
   }
   check_outcome(model, outcome);
   return outcome;

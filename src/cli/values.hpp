@@ -26,9 +26,14 @@ Setting parse_setting(const Model& model, std::string_view option, std::string_v
 Shift parse_shift(const Model& model, std::string_view option, std::string_view text);
 
 inline constexpr std::string_view kOutcomeHelp =
-    "Y=STATE; several events are counted, and a,b,c=1 or all=1 names many";
+    "Y=STATE or a measurement Y; several add up, and a,b,c=1 or all=1 names many";
 
-/// Each word is "Y=STATE", "a,b,c=STATE" or "all=STATE". The result has passed `check_outcome`.
+/// "X=STATE", "a,b,c=STATE" or "all=STATE".
+std::vector<Setting> parse_settings(const Model& model, std::string_view option,
+                                    std::string_view word);
+
+/// Each word is one of those, or measurements: "Y" or "a,b,c". The result has passed
+/// `check_outcome`.
 Outcome parse_outcome(const Model& model, std::span<const std::string> words);
 
 /// "X=0.4,0.6"

@@ -7,6 +7,12 @@
 
 namespace hyperdo {
 
+Conditions categorical_evidence(const Model& model, const Conditions& conditions) {
+  Conditions seen{.given = conditions.given, .likelihoods = conditions.likelihoods};
+  std::erase_if(seen.given, [&](const Setting& one) { return model.is_measurement(one.variable); });
+  return seen;
+}
+
 Model intervened_model(const Model& model, const Conditions& conditions) {
   return intervene_bare(model, conditions.intervention, conditions.shifts, conditions.policy);
 }

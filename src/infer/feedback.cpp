@@ -12,6 +12,7 @@
 #include "hyperdo/graph/redirection.hpp"
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
 #include "infer/draw_plan.hpp"
 #include "infer/readout.hpp"
@@ -241,6 +242,7 @@ void require_declared_feedback(const Model& model, ComponentId component) {
 Feedback feedback(const Engine& engine, VertexId member, const Conditions& conditions,
                   const FeedbackOptions& options) {
   const Model& model = engine.model();
+  require_categories(model, "the feedback process");
   require_known(model, member);
   require_drawable(model);
   const ComponentId component = model.graph().component_of(member);

@@ -15,7 +15,8 @@ namespace {
 
 constexpr double kLogRangeOfPiece = 700;
 
-/// Adds a variable whose second state has the probabilities `weights`, and returns it.
+}  // namespace
+
 VertexId add_witness(const Model& model, std::vector<Variable>& variables,
                      std::vector<Potential>& potentials, const Potential& weights) {
   const VertexId witness(variables.size());
@@ -28,8 +29,6 @@ VertexId add_witness(const Model& model, std::vector<Variable>& variables,
   potentials.push_back({weights.tail, {witness}, std::move(table)});
   return witness;
 }
-
-}  // namespace
 
 CategoryPosterior::CategoryPosterior(Engine engine, Conditions conditions)
     : engine_(std::move(engine)), conditions_(std::move(conditions)) {}

@@ -12,6 +12,10 @@
 
 namespace hyperdo {
 
+/// Adds a variable whose second state has the probabilities `weights`, and returns it.
+VertexId add_witness(const Model& model, std::vector<Variable>& variables,
+                     std::vector<Potential>& potentials, const Potential& weights);
+
 /// The categories of a mixed model given all the evidence, as an ordinary question to an ordinary
 /// engine: the measured evidence becomes likelihoods, and observed children that follow the model's
 /// own variables. Safe to share between threads.

@@ -1,5 +1,8 @@
 #include "infer/guard.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <set>
 #include <utility>
 #include <vector>
@@ -10,6 +13,7 @@
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/identified.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
+#include "infer/unseen.hpp"
 
 namespace hyperdo {
 namespace {
@@ -54,28 +58,38 @@ Model identified_model(const Model& model, const Conditions& conditions) {
   return result;
 }
 
+bool is_guarded(const Model& model) { return has_open_effects(model) || has_unseen_means(model); }
+
 Engine unguarded(const Engine& engine) {
   const Model& model = engine.model();
-  if (!has_open_effects(model)) return engine;
+  if (!is_guarded(model)) return engine;
   return Engine({variables_of(model), potentials_of(model)});
 }
 
 bool guard_query(const Model& model, std::span<const VertexId> targets,
                  const Conditions& conditions, bool is_joint) {
   require_determined(model, hidden_in_query(model, targets, conditions));
-  if (!needs_guard(model, conditions)) return true;
+  if (const auto reason = why_unseen(model, targets, conditions)) throw NoAnswerError(*reason);
+  const bool is_evidence_seen = !why_unseen(model, {}, conditions);
+  if (!needs_guard(model, conditions)) return is_evidence_seen;
   const EffectQuestion question = guarded_question(targets, conditions);
   if (targets.empty()) {
     require_identified(model, about_evidence(question), true);
     return true;
   }
   require_identified(model, question, is_joint);
-  return !why_unidentified(model, about_evidence(question));
+  return is_evidence_seen && !why_unidentified(model, about_evidence(question));
 }
 
 void guard_rows(const Model& model, std::span<const VertexId> targets, const EvidenceRows& rows,
                 const Conditions& conditions) {
   require_determined(model, hidden_in_query(model, targets, conditions, &rows));
+  if (has_unseen_means(model)) {
+    const std::vector<std::string> reasons = why_rows_unseen(model, targets, rows, conditions);
+    const auto first = std::ranges::find_if_not(reasons, &std::string::empty);
+    if (first != reasons.end())
+      throw NoAnswerError(fmt::format("row {}: {}", first - reasons.begin() + 1, *first));
+  }
   if (!needs_guard(model, conditions)) return;
   const EffectQuestion shared = guarded_question(targets, conditions);
   EffectQuestion everything = about_evidence(shared);

@@ -7,6 +7,9 @@
 /// The engine's use of model/identified.hpp.
 namespace hyperdo {
 
+/// Whether the functions below could refuse some intervention on this model.
+bool is_guarded(const Model& model);
+
 /// Throws NoAnswerError unless the data behind the model determine the answer, which with no
 /// targets is the evidence's probability. Returns whether they determine that probability.
 bool guard_query(const Model& model, std::span<const VertexId> targets,

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "core/jobs.hpp"
 #include "hyperdo/core/error.hpp"
+#include "infer/gaussian_sampler.hpp"
 #include "infer/guard.hpp"
 #include "infer/precision.hpp"
 #include "infer/readout.hpp"
@@ -77,6 +79,11 @@ void require_distinct_targets(const Model& model, std::span<const VertexId> targ
 
 Sampler checked_sampler(const Model& model, std::span<const VertexId> targets, bool is_joint,
                         const Conditions& conditions, const SampleOptions& options) {
+  if (model.has_measurements()) {
+    throw InputError(
+        "the exact method serves a model with measurements, and sampling does not estimate its "
+        "answers; leave the method out, or draw rows with sample");
+  }
   require_distinct_targets(model, targets);
   guard_query(model, targets, conditions, is_joint);
   return {model, targets, conditions, options};
@@ -96,7 +103,12 @@ void SampledRows::copy_column(std::size_t variable, std::int32_t* codes) const {
 SampleSummary sample(const Model& model, std::span<const VertexId> targets, std::size_t rows,
                      const Conditions& conditions, const SampleOptions& options,
                      const std::function<void(const SampledRows&)>& take) {
-  const Sampler sampler = checked_sampler(model, targets, true, conditions, options);
+  require_distinct_targets(model, targets);
+  guard_query(model, targets, conditions, /*is_joint=*/true);
+  std::optional<GaussianSampler> measured;
+  if (model.has_measurements()) measured.emplace(model, targets, conditions, options);
+  const Sampler sampler =
+      measured ? measured->category_sampler(options) : Sampler(model, targets, conditions, options);
   std::vector<Sampler::Stream> streams{sampler.stream(std::numeric_limits<std::size_t>::max())};
   const std::size_t batch_rows = streams[0].rows.stride;
   const std::size_t batches = rows / batch_rows + (rows % batch_rows > 0 ? 1 : 0);
@@ -111,6 +123,7 @@ SampleSummary sample(const Model& model, std::span<const VertexId> targets, std:
     const std::size_t count = std::min(streams.size(), batches - first);
     run_jobs(count, "sampling", overall, [&](std::size_t i, const Progress& heartbeat) {
       sampler.draw(first + i, streams[i], heartbeat);
+      if (measured) measured->draw(first + i, streams[i].rows);
     });
     for (std::size_t i = 0; i < count; ++i) {
       streams[i].rows.size = std::min(batch_rows, rows - (first + i) * batch_rows);

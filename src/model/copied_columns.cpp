@@ -48,7 +48,8 @@ bool are_copies_in_fit(const Model& model, Edge pair) {
   const std::array ends{pair.first, pair.second};
   for (const VertexId end : ends) {
     for (const HyperedgeId edge : graph.incoming(end)) {
-      if (model.noisy(edge) == nullptr && std::ranges::is_permutation(graph.scope(edge), ends) &&
+      if (model.noisy(edge) == nullptr && !model.is_gaussian(edge) &&
+          std::ranges::is_permutation(graph.scope(edge), ends) &&
           (pairs_states_off(model, edge, true) || pairs_states_off(model, edge, false))) {
         return true;
       }

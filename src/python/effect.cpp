@@ -44,8 +44,8 @@ Experiment to_experiment(const Model& model, nb::handle asked) {
   experiment.likelihoods.swap(experiment.treated.likelihoods);
   const nb::object treatment = part("treatment");
   if (is_mapping(treatment)) {
-    for (const auto& [variable, state, value] : to_settings(model, treatment, "treatment")) {
-      add_treatment(experiment, model, variable, state);
+    for (const Setting& treated : to_settings(model, treatment, "treatment")) {
+      add_treatment(experiment, model, treated);
     }
   } else {
     for (const VertexId variable : to_vertices(model.graph(), treatment, "treatment")) {

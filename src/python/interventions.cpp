@@ -180,23 +180,36 @@ std::vector<Potential> to_policy(const Model& model, nb::handle value) {
   return policy;
 }
 
-Outcome to_outcome(const Model& model, nb::handle value) {
-  Outcome outcome;
+std::vector<Setting> to_named_settings(const Model& model, nb::handle value,
+                                       const std::string& what) {
+  std::vector<Setting> settings;
   const auto add = [&](const std::string& name, nb::handle state) {
     const VertexId example(model.graph().names().find(name).value_or(0));
     const std::string label =
         is_boolean(state) && example < model.variable_count()
             ? boolean_label(model.states(example), PyObject_IsTrue(state.ptr()) == 1)
-            : to_label(state, "a state in the outcome");
-    const Outcome events = events_named(model, name, label);
-    outcome.insert(outcome.end(), events.begin(), events.end());
+            : to_label(state, "a state in the " + what);
+    const std::vector<Setting> named = settings_named(model, name, label);
+    settings.insert(settings.end(), named.begin(), named.end());
   };
-  for_each_item(value, "outcome", [&](nb::handle names, nb::handle states) {
-    for (const std::string& name : to_labels(names, "a variable in the outcome")) {
-      for (const nb::handle state : one_or_many(states, "the states in the outcome"))
+  for_each_item(value, what, [&](nb::handle names, nb::handle states) {
+    for (const std::string& name : to_labels(names, "a variable in the " + what)) {
+      for (const nb::handle state : one_or_many(states, "the states in the " + what))
         add(name, state);
     }
   });
+  return settings;
+}
+
+Outcome to_outcome(const Model& model, nb::handle value) {
+  Outcome outcome;
+  if (is_mapping(value) || value.is_none()) {
+    outcome = as_events(model, to_named_settings(model, value, "outcome"));
+  } else {
+    for (const std::string& name : to_labels(value, "outcome")) {
+      for (const Setting& term : measurements_named(model, name)) outcome.push_back(term);
+    }
+  }
   check_outcome(model, outcome);
   return outcome;
 }

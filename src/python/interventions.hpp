@@ -22,7 +22,11 @@ std::vector<Shift> to_shifts(const Model& model, nb::handle value);
 std::vector<Potential> to_policy(const Model& model, nb::handle value);
 
 /// From a mapping of variables to a state or a list of states. A key may also be a tuple of
-/// variables, or what `events_named` takes.
+/// variables, or what `settings_named` takes.
+std::vector<Setting> to_named_settings(const Model& model, nb::handle value,
+                                       const std::string& what);
+
+/// From such a mapping, or from the names of measurements.
 Outcome to_outcome(const Model& model, nb::handle value);
 
 }  // namespace hyperdo::python

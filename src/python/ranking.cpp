@@ -22,8 +22,8 @@ std::vector<Setting> to_candidates(const Model& model, nb::handle value) {
   std::vector<Setting> candidates;
   if (!is_mapping(value)) {
     candidates = every_state(model, to_vertices(model.graph(), value, "candidates"));
-  } else if (nb::len(value) > 0) {
-    candidates = to_outcome(model, value);
+  } else {
+    candidates = to_named_settings(model, value, "candidates");
   }
   if (candidates.empty()) refuse("candidates", "some variables or states, or None for all", value);
   return candidates;
@@ -52,10 +52,14 @@ DictOf<nb::any> ranking_columns(const Ranked<Ranking>& ranked) {
   };
   add_texts(
       "variable", [&](const auto& row) -> auto& { return model.name(row.candidate.variable); });
-  add_texts(
-      "state", [&](const auto& row) -> auto& {
-        return model.states(row.candidate.variable)[row.candidate.state];
-      });
+  add_texts("state", [&](const auto& row) {
+    return candidate_label(model, ranked.question, row.candidate);
+  });
+  if (model.has_measurements()) {
+    add_numbers("value", [&](std::size_t i) {
+      return candidate_value(model, ranked.question, rows[i].candidate);
+    });
+  }
   add_numbers("expected",
               [&](std::size_t i) { return rows[i].expected.value_or(Spread::kAbsent); });
   add_numbers("change",

@@ -11,6 +11,7 @@
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/infer/hidden.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/view/feedback.hpp"
 #include "hyperdo/view/samples.hpp"
 #include "python/bindings.hpp"
@@ -87,23 +88,32 @@ class RowRequest {
   }
 
   void require_room(std::size_t cell_bytes) const {
-    const double bytes = static_cast<double>(request_.rows) *
-                         static_cast<double>(request_.targets.size() * cell_bytes);
+    const std::size_t measured = measurements_among(bound_.model(), request_.targets).size();
+    const std::size_t row_bytes =
+        (request_.targets.size() - measured) * cell_bytes + measured * sizeof(double);
+    const double bytes = static_cast<double>(request_.rows) * static_cast<double>(row_bytes);
     if (bytes <= std::max(request_.options.query.memory_limit, default_memory_limit())) return;
     throw LimitError(
         fmt::format("a frame of {} rows needs {} of memory; use save_sample, or raise memory_limit",
                     request_.rows, format_bytes(bytes)));
   }
 
-  /// `codes` has a row for each variable. Returns the summary as JSON.
+  /// `codes` has a row for each category, and `values` for each measurement. Returns the summary as
+  /// JSON.
   template <class Code>
-  std::string fill(const nb::ndarray<Code, nb::ndim<2>, nb::c_contig>& codes) const {
-    Code* next = codes.data();
+  std::string fill(const nb::ndarray<Code, nb::ndim<2>, nb::c_contig>& codes,
+                   const nb::ndarray<double, nb::ndim<2>, nb::c_contig>& values) const {
+    const std::vector<VertexId> categories = categories_among(bound_.model(), request_.targets);
+    const std::vector<VertexId> measured = measurements_among(bound_.model(), request_.targets);
+    std::size_t done = 0;
     const auto take = [&](const SampledRows& some) {
-      for (std::size_t i = 0; i < request_.targets.size(); ++i) {
-        some.copy_column(request_.targets[i], next + i * request_.rows);
+      for (std::size_t i = 0; i < categories.size(); ++i) {
+        some.copy_column(categories[i], codes.data() + i * request_.rows + done);
       }
-      next += some.size;
+      for (std::size_t i = 0; i < measured.size(); ++i) {
+        std::ranges::copy(some.measurement(measured[i]), values.data() + i * request_.rows + done);
+      }
+      done += some.size;
     };
     return to_json(run([&](const Engine& engine, const SampleRequest& own) {
       return sample(engine.model(), own.targets, own.rows, own.conditions, own.options, take);
@@ -186,8 +196,8 @@ void bind_sampling(nb::module_& module) {
       .def("rows", &RowRequest::rows)
       .def("variables", &RowRequest::variables)
       .def("require_room", &RowRequest::require_room)
-      .def("fill", &RowRequest::fill<std::int8_t>, arg().noconvert())
-      .def("fill", &RowRequest::fill<std::int32_t>, arg().noconvert())
+      .def("fill", &RowRequest::fill<std::int8_t>, arg().noconvert(), arg().noconvert())
+      .def("fill", &RowRequest::fill<std::int32_t>, arg().noconvert(), arg().noconvert())
       .def("save", &RowRequest::save, kAny)
       .def("warnings", &RowRequest::warnings);
   using Self = BoundFeedback;

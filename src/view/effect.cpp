@@ -45,7 +45,22 @@ std::string arm_label(const EffectReport& report, const Conditions& arm) {
 }
 
 bool is_sum_score(const EffectReport& report) {
-  return outcome_variables(report.experiment.outcome).size() > 1;
+  const Outcome& outcome = report.experiment.outcome;
+  return !is_measured(report.labels, outcome) && outcome_variables(outcome).size() > 1;
+}
+
+/// The measurement, if the arms differ only by one unit of it.
+std::optional<VertexId> unit_treatment(const EffectReport& report) {
+  const Conditions& treated = report.experiment.treated;
+  const Conditions& baseline = report.experiment.baseline;
+  if (treated.intervention.size() != 1 || baseline.intervention.size() != 1 ||
+      changes_mechanisms(treated) || changes_mechanisms(baseline)) {
+    return std::nullopt;
+  }
+  const Setting& more = treated.intervention[0];
+  const Setting& less = baseline.intervention[0];
+  if (more.variable != less.variable || more.value - less.value != 1) return std::nullopt;
+  return more.variable;
 }
 
 std::string interval_title(const EffectReport& report) {
@@ -61,6 +76,7 @@ Grid measure_grid(const EffectReport& report) {
                           {"ratio"},
                           {"odds ratio"}};
   if (is_sum_score(report)) rows.pop_back();
+  if (is_measured(report.labels, experiment.outcome)) rows.resize(3);
   const bool is_contrast = !treated_variables(experiment).empty();
   if (!is_contrast) rows.resize(1);
   std::vector<view::Column> columns{{is_sum_score(report)
@@ -154,6 +170,9 @@ std::vector<std::string> effect_notes(const EffectReport& report) {
   } else if (report.effects.size() > 1) {
     notes.push_back(fmt::format("All {} ways to direct the edges at the treatment give this effect",
                                 report.effects.size()));
+  }
+  if (const auto variable = unit_treatment(report)) {
+    notes.push_back("The difference is the effect of one unit of " + labels.name(*variable));
   }
   if (is_sum_score(report)) notes.push_back("Counted: " + describe(labels, experiment.outcome));
   if (!experiment.given.empty()) notes.push_back("Subgroup: " + describe(labels, experiment.given));
@@ -264,6 +283,7 @@ std::string to_json(const EffectReport& report) {
        {"orientations",
         json::array(report.effects.size() > 1 ? report.effects.size() : 0, orientation)},
        {"outcome", json::string(describe_outcome(report.labels, experiment.outcome))},
+       {"measured", is_measured(report.labels, experiment.outcome) ? "true" : "false"},
        {"arms", json::strings(std::array{arm_label(report, experiment.treated),
                                          arm_label(report, experiment.baseline)})},
        {"level", json::number(report.level)},

@@ -39,8 +39,11 @@ std::string csv_lines(const Model& model, const Predictions& chunk) {
       if (column.variable) {
         if (column.states[row] != kMissingCode) lines += states[i][column.states[row]];
       } else if (!std::isnan(column.numbers[row])) {
-        const auto written = std::to_chars(digits.data(), digits.data() + digits.size(),
-                                           column.numbers[row], std::chars_format::general, 10);
+        char* const end = digits.data() + digits.size();
+        const double number = column.numbers[row];
+        const auto written = column.has_cells ? std::to_chars(digits.data(), end, number)
+                                              : std::to_chars(digits.data(), end, number,
+                                                              std::chars_format::general, 10);
         lines.append(digits.data(), written.ptr);
       }
       lines += ',';
@@ -125,21 +128,30 @@ std::vector<std::string> notices(const Model& model, const PredictionSummary& su
         "variable's parents in those states, so it rests on the prior or on extrapolation",
         view::counted(summary.unsupported.count, "row"), summary.unsupported.first));
   }
+  if (summary.undetermined.count > 0) {
+    found.push_back(fmt::format(
+        "some answers are missing for {}, starting at row {}: the fit never saw some measurement "
+        "with its parents in those states",
+        view::counted(summary.undetermined.count, "row"), summary.undetermined.first));
+  }
   return found;
 }
 
 std::string to_text(const PredictionSummary& summary) {
-  return fmt::format("{}, total log-likelihood {:.4f}", view::counted(summary.rows, "row"),
-                     summary.log_likelihood);
+  return fmt::format("{}, total log-likelihood {}", view::counted(summary.rows, "row"),
+                     std::isnan(summary.log_likelihood)
+                         ? "undetermined"
+                         : fmt::format("{:.4f}", summary.log_likelihood));
 }
 
 std::string to_json(const Model& model, const PredictionSummary& summary) {
   namespace json = view::json;
-  return json::object({{"rows", std::to_string(summary.rows)},
-                       {"log_likelihood", json::number(summary.log_likelihood)},
-                       {"impossible_rows", std::to_string(summary.impossible.count)},
-                       {"unsupported_rows", std::to_string(summary.unsupported.count)},
-                       {"unobserved", json::vertices(model.graph().names(), summary.unobserved)}});
+  return json::object(
+      {{"rows", std::to_string(summary.rows)},
+       {"log_likelihood", json::number(summary.log_likelihood)},
+       {"impossible_rows", std::to_string(summary.impossible.count)},
+       {"unsupported_rows", std::to_string(summary.unsupported.count + summary.undetermined.count)},
+       {"unobserved", json::vertices(model.graph().names(), summary.unobserved)}});
 }
 
 }  // namespace hyperdo

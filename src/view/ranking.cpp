@@ -7,6 +7,7 @@
 
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/model/fit_record.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/view/samples.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
@@ -18,7 +19,8 @@ namespace hyperdo {
 namespace {
 
 std::string ranked_value(std::optional<double> value) {
-  return value ? format_probability(*value) : "-";
+  if (!value) return "-";
+  return (*value < 0 ? "-" : "") + format_probability(std::abs(*value));
 }
 
 std::string ranked_change(std::optional<double> change) {
@@ -33,15 +35,49 @@ std::string change_interval(const Spread& spread) {
                      ranked_change(spread.change_upper));
 }
 
-std::string candidate_action(const RankQuestion& question) {
-  return question.shift
-             ? fmt::format("shifting a state's log potential by {:+.6g}", *question.shift)
-             : "setting a variable";
+template <class Result>
+std::vector<Setting> candidates_in(const Ranked<Result>& ranked) {
+  if constexpr (std::is_same_v<Result, BestSet>) {
+    return ranked.result.members;
+  } else {
+    std::vector<Setting> candidates;
+    candidates.reserve(ranked.result.rows.size());
+    for (const CandidateOutcome& row : ranked.result.rows) candidates.push_back(row.candidate);
+    return candidates;
+  }
+}
+
+std::string candidate_action(const Ranked<Ranking>& ranked) {
+  if (!ranked.question.shift) return "setting a variable";
+  const std::vector<VertexId> variables = outcome_variables(candidates_in(ranked));
+  const std::size_t measured = measurements_among(ranked.model, variables).size();
+  std::vector<std::string> kinds;
+  if (measured > 0) kinds.emplace_back("a measurement");
+  if (measured < variables.size()) kinds.emplace_back("a state's log potential");
+  return fmt::format("shifting {} by {:+.6g}", view::joined(kinds, " or "), *ranked.question.shift);
+}
+
+/// Says how the values were chosen, unless the question gave them all.
+template <class Result>
+std::vector<std::string> chosen_value_notes(const Ranked<Result>& ranked) {
+  const RankQuestion& question = ranked.question;
+  const auto is_open = [](const Setting& candidate) { return std::isnan(candidate.value); };
+  if (question.shift ||
+      measurements_among(ranked.model, outcome_variables(candidates_in(ranked))).empty() ||
+      (!question.candidates.empty() && std::ranges::none_of(question.candidates, is_open))) {
+    return {};
+  }
+  return {"Measurements are tried one standard deviation below and above their means"};
+}
+
+template <class Result>
+std::string state_title(const Ranked<Result>& ranked) {
+  return ranked.model.has_measurements() && !ranked.question.shift ? "set to" : "state";
 }
 
 std::string rank_title(const Ranked<Ranking>& ranked) {
   return fmt::format("{} after {}", describe_outcome(ranked.model, ranked.question.outcome),
-                     candidate_action(ranked.question));
+                     candidate_action(ranked));
 }
 
 template <class Result>
@@ -114,7 +150,7 @@ std::vector<std::string> sampled_rank_notes(const Ranking& ranking) {
 
 view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
   const RankSupport& support = ranked.support;
-  view::Grid grid{{{"variable"}, {"state"}, {"expected", true}, {"change", true}},
+  view::Grid grid{{{"variable"}, {state_title(ranked)}, {"expected", true}, {"change", true}},
                   ranked.result.rows.size()};
   if (ranked.result.sampling) view::add_sampling_columns(grid.columns);
   if (!support.spreads.empty()) {
@@ -122,8 +158,9 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
   }
   if (!support.gap_probabilities.empty()) grid.columns.push_back({"data gap", true});
   grid.row = [&](std::size_t i) {
-    const auto& [variable, state, value] = ranked.result.rows[i].candidate;
-    view::Cells cells{ranked.model.name(variable), ranked.model.states(variable)[state],
+    const Setting& candidate = ranked.result.rows[i].candidate;
+    view::Cells cells{ranked.model.name(candidate.variable),
+                      candidate_label(ranked.model, ranked.question, candidate),
                       ranked_value(ranked.result.rows[i].expected),
                       ranked_change(ranked.result.change(i))};
     if (ranked.result.sampling)
@@ -142,6 +179,7 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
   grid.notes = {fmt::format("{}, {} first", rank_title(ranked),
                             ranked.question.lowest ? "lowest" : "highest"),
                 baseline_note(ranked)};
+  append_notes(grid.notes, chosen_value_notes(ranked));
   append_notes(grid.notes, view::support_notes(as_plain_support(support), /*are_widened=*/true));
   append_notes(grid.notes, first_place_notes(ranked));
   append_notes(grid.notes, sampled_rank_notes(ranked.result));
@@ -152,10 +190,11 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
 
 view::Grid best_set_grid(const Ranked<BestSet>& ranked) {
   const BestSet& set = ranked.result;
-  view::Grid grid{{{"variable"}, {"state"}}, set.members.size()};
+  view::Grid grid{{{"variable"}, {state_title(ranked)}}, set.members.size()};
   grid.row = [&](std::size_t i) {
-    const auto& [variable, state, value] = set.members[i];
-    return view::Cells{ranked.model.name(variable), ranked.model.states(variable)[state]};
+    const Setting& member = set.members[i];
+    return view::Cells{ranked.model.name(member.variable),
+                       candidate_label(ranked.model, ranked.question, member)};
   };
   const std::optional<double>& shift = ranked.question.shift;
   grid.notes = {
@@ -167,6 +206,7 @@ view::Grid best_set_grid(const Ranked<BestSet>& ranked) {
     grid.notes.back() += fmt::format(" {}, with no allowance for choosing the set on the same data",
                                      change_interval(ranked.support.spreads[0]));
   }
+  append_notes(grid.notes, chosen_value_notes(ranked));
   const std::string_view better = ranked.question.lowest ? "lower" : "higher";
   const FitRecord* record = ranked.model.fit_record();
   const bool is_guarded =
@@ -223,6 +263,17 @@ std::string ranked_json(RankMembers members, const Ranked<Result>& ranked,
 
 }  // namespace
 
+double candidate_value(const Model& model, const RankQuestion& question, const Setting& candidate) {
+  return model.is_measurement(candidate.variable) ? question.shift.value_or(candidate.value) : NAN;
+}
+
+std::string candidate_label(const Model& model, const RankQuestion& question,
+                            const Setting& candidate) {
+  if (!model.is_measurement(candidate.variable)) return label_of(model, candidate);
+  return question.shift ? fmt::format("{:+.6g}", *question.shift)
+                        : fmt::format("{:.6g}", candidate.value);
+}
+
 std::string to_text(const Ranked<Ranking>& ranked, std::size_t max_rows) {
   return view::render_text(ranking_grid(ranked), max_rows);
 }
@@ -238,9 +289,13 @@ std::string to_json(const Ranked<Ranking>& ranked) {
     const auto& [candidate, expected, reason, sampled_change] = ranked.result.rows[i];
     RankMembers members{
         {"variable", json::string(ranked.model.name(candidate.variable))},
-        {"state", json::string(ranked.model.states(candidate.variable)[candidate.state])},
+        {"state", json::string(candidate_label(ranked.model, ranked.question, candidate))},
         {"expected", json::number(expected)},
         {"change", json::number(ranked.result.change(i))}};
+    if (ranked.model.has_measurements()) {
+      members.emplace_back("value",
+                           json::number(candidate_value(ranked.model, ranked.question, candidate)));
+    }
     if (!support.spreads.empty()) {
       append_spread(members, support.spreads[i]);
       members.emplace_back("first", json::number(support.spreads[i].first));
@@ -267,7 +322,10 @@ std::string to_html(const Ranked<BestSet>& ranked) {
 std::string to_json(const Ranked<BestSet>& ranked) {
   namespace json = view::json;
   const BestSet& set = ranked.result;
-  RankMembers members{{"best", json::settings(ranked.model, set.members)},
+  std::vector<Setting> best = set.members;
+  for (Setting& member : best)
+    member.value = candidate_value(ranked.model, ranked.question, member);
+  RankMembers members{{"best", json::settings(ranked.model, best)},
                       {"expected", json::number(set.expected)},
                       {"change", json::number(set.expected - set.baseline)},
                       {"exhaustive", set.is_exhaustive ? "true" : "false"},
@@ -290,11 +348,12 @@ std::vector<std::string> notices(const Ranked<Ranking>& ranked) {
 RankChart empty_chart(const Ranked<Ranking>& ranked) {
   const Outcome& outcome = ranked.question.outcome;
   constexpr std::size_t kMostNamedEvents = 3;
-  const std::string name = outcome.size() <= kMostNamedEvents
+  const std::string name = outcome.size() <= kMostNamedEvents || is_measured(ranked.model, outcome)
                                ? describe_outcome(ranked.model, outcome)
                                : fmt::format("the expected count of {} events", outcome.size());
-  RankChart chart{fmt::format("Change in {} after {}", name, candidate_action(ranked.question)),
+  RankChart chart{fmt::format("Change in {} after {}", name, candidate_action(ranked)),
                   {baseline_note(ranked)}};
+  append_notes(chart.captions, chosen_value_notes(ranked));
   if (ranked.result.sampling)
     chart.captions.emplace_back("Sampled: intervals are two standard errors each way");
   Support intervals = as_plain_support(ranked.support);
@@ -307,13 +366,14 @@ RankChart chart_of(const Ranked<Ranking>& ranked) {
   const RankSupport& support = ranked.support;
   RankChart chart = empty_chart(ranked);
   for (std::size_t i = 0; i < ranked.result.rows.size(); ++i) {
-    const auto& [variable, state, value] = ranked.result.rows[i].candidate;
+    const Setting& candidate = ranked.result.rows[i].candidate;
     Spread spread = support.spreads.empty() ? Spread() : support.spreads[i];
     if (const auto& change = ranked.result.rows[i].sampled_change) {
       spread.change_lower = change->value - 2 * change->standard_error;
       spread.change_upper = change->value + 2 * change->standard_error;
     }
-    chart.bars.push_back({ranked.model.name(variable), ranked.model.states(variable)[state],
+    chart.bars.push_back({ranked.model.name(candidate.variable),
+                          candidate_label(ranked.model, ranked.question, candidate),
                           ranked.result.change(i).value_or(Spread::kAbsent), spread.change_lower,
                           spread.change_upper, spread.first,
                           !support.gap_probabilities.empty() && support.gap_probabilities[i] > 0});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "hyperdo/infer/hidden.hpp"
@@ -14,17 +15,25 @@
 namespace hyperdo {
 namespace {
 
-/// Writes rows by joining cells that are spelled once, with their punctuation.
+/// What stands before and after a cell.
+using Punctuation = std::pair<std::string, std::string>;
+
+/// Writes rows by joining cells. States are spelled once, with their punctuation.
 class SampleLines {
  public:
-  /// `spell(position, state)` is the text of a cell.
-  template <class Spell>
-  SampleLines(const Model& model, std::span<const VertexId> targets, Spell spell)
-      : targets_(targets) {
+  /// `around(position)` is a column's punctuation, and `spell(state)` the text of a state.
+  template <class Around, class Spell>
+  SampleLines(const Model& model, std::span<const VertexId> targets, Around around, Spell spell) {
     for (std::size_t i = 0; i < targets.size(); ++i) {
-      std::vector<std::string>& cells = cells_.emplace_back();
-      for (const std::string& state : model.states(targets[i])) cells.push_back(spell(i, state));
-      longest_row_ += std::ranges::max(cells, {}, &std::string::size).size();
+      Column& column = columns_.emplace_back(Column{targets[i], around(i)});
+      const auto& [before, after] = column.around;
+      std::size_t longest =
+          model.is_measurement(targets[i]) ? before.size() + kLongestNumber + after.size() : 0;
+      for (const std::string& state : model.states(targets[i])) {
+        column.cells.push_back(std::string(before).append(spell(state)).append(after));
+        longest = std::max(longest, column.cells.back().size());
+      }
+      longest_row_ += longest;
     }
   }
 
@@ -33,17 +42,31 @@ class SampleLines {
     text_.resize(std::max(text_.size(), rows.size * longest_row_));
     char* end = text_.data();
     for (std::size_t row = 0; row < rows.size; ++row) {
-      for (std::size_t i = 0; i < targets_.size(); ++i) {
-        const std::string& cell = cells_[i][rows.column(targets_[i])[row]];
-        end = std::ranges::copy(cell, end).out;
+      for (const auto& [variable, around, cells] : columns_) {
+        if (!cells.empty()) {
+          end = std::ranges::copy(cells[rows.column(variable)[row]], end).out;
+          continue;
+        }
+        end = std::ranges::copy(around.first, end).out;
+        end = std::to_chars(end, end + kLongestNumber, rows.measurement(variable)[row]).ptr;
+        end = std::ranges::copy(around.second, end).out;
       }
     }
     return {text_.data(), end};
   }
 
  private:
-  std::span<const VertexId> targets_;
-  std::vector<std::vector<std::string>> cells_;
+  /// As in -2.2250738585072014e-308.
+  static constexpr std::size_t kLongestNumber = 24;
+
+  struct Column {
+    VertexId variable;
+    Punctuation around;
+    /// None for a measurement.
+    std::vector<std::string> cells = {};
+  };
+
+  std::vector<Column> columns_;
   std::size_t longest_row_ = 0;
   std::string text_;
 };
@@ -62,9 +85,10 @@ SampleSummary sample_as_csv(const Model& model, const SampleRequest& request,
     require_known(model, target);
     header.push_back(view::csv_text(model.name(target)));
   }
-  SampleLines lines(model, request.targets, [&](std::size_t i, const std::string& state) {
-    return view::csv_text(state) + (i + 1 < header.size() ? ',' : '\n');
-  });
+  const auto around = [&](std::size_t i) {
+    return Punctuation("", i + 1 < header.size() ? "," : "\n");
+  };
+  SampleLines lines(model, request.targets, around, view::csv_text);
   // Nothing is written until the request has proved sound.
   const auto write_header = [&] {
     if (!header.empty()) write(view::joined(std::exchange(header, {}), ","));
@@ -82,10 +106,12 @@ SampleSummary sample_as_json(const Model& model, const SampleRequest& request,
                              const LineSink& write) {
   const std::vector<VertexId>& targets = request.targets;
   for (const VertexId target : targets) require_known(model, target);
-  SampleLines lines(model, targets, [&](std::size_t i, const std::string& state) {
-    return fmt::format("{}{}: {}{}", i == 0 ? "{" : "", view::json::string(model.name(targets[i])),
-                       view::json::string(state), i + 1 < targets.size() ? ", " : "},\n");
-  });
+  const auto around = [&](std::size_t i) {
+    return Punctuation(
+        fmt::format("{}{}: ", i == 0 ? "{" : "", view::json::string(model.name(targets[i]))),
+        i + 1 < targets.size() ? ", " : "},\n");
+  };
+  SampleLines lines(model, targets, around, view::json::string);
   constexpr std::string_view kOpening = R"({"sample": [)";
   std::size_t written = 0;
   const SampleSummary summary = sample_for(model, request, [&](const SampledRows& rows) {

@@ -85,7 +85,7 @@ TEST(Score, AHundredSymptomsHaveExactTails) {
   }
   const Model model = builder.model();
   const Engine engine(model);
-  Outcome outcome = events_named(model, "all", "1");
+  Outcome outcome = settings_named(model, "all", "1");
   std::erase(outcome, model.setting("cause", "1"));
   const std::vector<double> chances = score_distribution(engine, outcome);
   ASSERT_EQ(chances.size(), kSymptoms + 1);
@@ -101,7 +101,7 @@ TEST(Score, IsRefusedPastTheMemoryLimit) {
       builder.add({}, {std::to_string(i), std::to_string(j)}, {1, 1, 1, 2});
   }
   const Engine engine(builder.model());
-  const Outcome outcome = events_named(engine.model(), "all", "1");
+  const Outcome outcome = settings_named(engine.model(), "all", "1");
   const double one_query = engine.cost(Question::kMarginals, outcome_variables(outcome)).bytes;
   EXPECT_THAT([&] { score_distribution(engine, outcome, {}, {.memory_limit = one_query}); },
               fails_with<LimitError>("score's distribution needs"));
@@ -136,10 +136,11 @@ TEST(Effect, AnOddsRatioNearCertaintyKeepsItsDigits) {
 
 TEST(Outcome, IsNamedCompactlyAndChecked) {
   const Model model = example2();
-  EXPECT_EQ(events_named(model, "all", "yes").size(), 5);
-  EXPECT_EQ(describe_outcome(model, events_named(model, "e, c", "no")), "E[count of e=no, c=no]");
-  EXPECT_THAT([&] { events_named(model, "all", "1"); }, fails_with<InputError>("no variable has"));
-  EXPECT_THAT([&] { check_outcome(model, events_named(model, "a,a", "no")); },
+  EXPECT_EQ(settings_named(model, "all", "yes").size(), 5);
+  EXPECT_EQ(describe_outcome(model, settings_named(model, "e, c", "no")), "E[count of e=no, c=no]");
+  EXPECT_THAT([&] { settings_named(model, "all", "1"); },
+              fails_with<InputError>("no variable has"));
+  EXPECT_THAT([&] { check_outcome(model, settings_named(model, "a,a", "no")); },
               fails_with<InputError>("a=no twice"));
 }
 

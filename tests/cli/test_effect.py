@@ -43,7 +43,7 @@ def test_a_pattern_in_a_file(hyperdo, tmp_path):
     [
         ([STONES, "success=yes"], "nothing is intervened on"),
         ([STONES, "--treatment", "treatment"], "the outcome has no event"),
-        ([STONES, "success", "--treatment", "treatment"], "X=STATE"),
+        ([STONES, "success", "--treatment", "treatment"], "success=yes"),
         ([STONES, *OPEN, "--prior", 0], "need a table"),
         ([STONES, *OPEN, "--interval"], "bootstrap"),
         (["treatment -> success", *OPEN], "put a table of data"),

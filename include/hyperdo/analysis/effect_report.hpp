@@ -85,7 +85,7 @@ EffectReport report_effect(const Engine& engine, const Pattern& pattern,
 /// A table that was read for a structure or a pattern, so that its states are known.
 struct Study {
   StructureOrPattern graph;
-  /// A variable for each vertex, and no potentials: for the names in an Experiment.
+  /// A variable for each vertex, for the names in an Experiment. It has only measurements' means.
   Model labels;
   /// The distinct rows, and how to fit them.
   Dataset counts;
@@ -96,6 +96,7 @@ Study read_study(StructureOrPattern graph, const DataSource& data, FitOptions op
 
 /// Fits the structure, or a DAG for each of a pattern's local orientations. With hidden causes it
 /// evaluates the formula that identifies the effect, and throws NoAnswerError if there is none.
+/// With measurements it then adjusts by regression, as it does if one acts on a category.
 EffectReport report_effect(const Study& study, const Experiment& experiment,
                            const EffectOptions& options = {});
 

@@ -15,7 +15,7 @@ struct PredictOptions {
   /// Each is predicted from the row's other cells; its own is not looked at.
   std::vector<VertexId> targets = {};
   /// Whether to give the table's variables back, with each row's missing cells in their jointly
-  /// most probable states. Variables without a column are summed out.
+  /// most probable states or at their means. Variables without a column are summed out.
   bool impute = false;
   /// A column of counts or weights, for the total.
   std::optional<std::string> weight = {};
@@ -34,10 +34,13 @@ struct PredictedColumn {
   std::optional<VertexId> variable = {};
   std::vector<Code> states = {};
   std::vector<double> numbers = {};
+  /// Whether the numbers include the table's own cells, which must not be rounded.
+  bool has_cells = false;
 };
 
 /// Consecutive rows of the result. The columns are the imputed variables; for each target X,
-/// "X_predicted" and a "P(X=state)" for each state; and "log_likelihood".
+/// "X_predicted" and a "P(X=state)" for each state, or a measurement's "X_sd"; and
+/// "log_likelihood".
 struct Predictions {
   std::size_t size = 0;
   std::vector<PredictedColumn> columns = {};
@@ -53,7 +56,7 @@ struct RowCount {
 
 struct PredictionSummary {
   std::size_t rows = 0;
-  /// The weighted sum over the rows.
+  /// The weighted sum over the rows. NaN if some row is undetermined.
   double log_likelihood = 0;
   /// Rows of probability zero.
   RowCount impossible = {};
@@ -61,6 +64,8 @@ struct PredictionSummary {
   RowCount unsupported = {};
   /// The variables, other than targets, that the table has no column for.
   std::vector<VertexId> unobserved = {};
+  /// Rows that lack an answer, since it needs a measurement's mean under such a setting.
+  RowCount undetermined = {};
 };
 
 /// Passes a result for every row to the sink, in order. A row's log-likelihood is that of its

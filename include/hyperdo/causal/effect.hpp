@@ -27,11 +27,13 @@ struct Experiment {
   Experiment merely_seen() const;
 };
 
-/// Sets the variable to `state`, by default its second, in the treated arm, and to its other state
-/// in the baseline. Throws InputError if it has not two states, unless both states are given: the
-/// baseline's by a setting that is there already.
-void add_treatment(Experiment& experiment, const Model& model, VertexId variable,
-                   std::optional<StateId> state = {});
+/// Adds the setting to the treated arm. Unless the baseline sets that variable already, it gets a
+/// category's other state, or a measurement's value less one. Throws InputError if a category has
+/// not two states, unless both are given.
+void add_treatment(Experiment& experiment, const Model& model, const Setting& treated);
+/// The same for a category's second state, or for one unit more of a measurement. By default that
+/// starts from its mean, rounded down to a whole number.
+void add_treatment(Experiment& experiment, const Model& model, VertexId variable);
 
 /// The variables whose own mechanisms either arm changes, in increasing order.
 std::vector<VertexId> treated_variables(const Experiment& experiment);
@@ -39,7 +41,7 @@ std::vector<VertexId> treated_variables(const Experiment& experiment);
 struct Expectation {
   double mean = 0;
   /// The expected number of the outcome's variables that show no event. For a probability this is
-  /// 1 - mean, without the cancellation.
+  /// 1 - mean, without the cancellation. NaN for measurements.
   double complement = 0;
 };
 
@@ -47,6 +49,7 @@ Expectation expectation(const Engine& engine, const Outcome& outcome,
                         const Conditions& conditions = {}, const QueryOptions& options = {});
 
 /// A ratio is NaN or infinite if it divides by zero, and a sum score's odds ratio is NaN.
+/// Measurements have neither, since their zero may be arbitrary.
 struct Contrast {
   double treated = NAN;
   double baseline = NAN;

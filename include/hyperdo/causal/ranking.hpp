@@ -16,9 +16,11 @@ namespace hyperdo {
 struct RankQuestion {
   Outcome outcome;
   /// With none: every state of every variable, but for those that are observed, and the outcome's
-  /// variable if it has only one. Variables that the conditions set are passed over.
+  /// variable if it has only one. Variables that the conditions set are passed over. A
+  /// measurement whose value is NaN stands for two candidates: one standard deviation below its
+  /// mean under the conditions, and one above.
   std::vector<Setting> candidates = {};
-  /// If present, a candidate adds this to its state's log potential, instead of setting it.
+  /// If present, a candidate is a Shift by this amount, instead of a setting.
   std::optional<double> shift = {};
   /// Whether a low outcome is the aim.
   bool lowest = false;
@@ -26,7 +28,7 @@ struct RankQuestion {
   Conditions conditions = {};
 };
 
-/// Each state of each of `variables`.
+/// Each state of each of `variables`, and each measurement with the value NaN.
 std::vector<Setting> every_state(const Model& model, std::span<const VertexId> variables);
 
 /// The question's conditions, with these candidates carried out too.
@@ -59,8 +61,8 @@ struct Ranking {
 bool are_tied(double a, double b);
 
 /// The outcome's exact expectation under each of the question's candidates, in their order, from a
-/// few propagations. Here no candidates means none. Throws what `Engine::marginals` throws for the
-/// conditions alone.
+/// few propagations. Here no candidates means none, and no value is NaN. Throws what
+/// `Engine::marginals` throws for the conditions alone.
 Ranking expected_outcomes(const Engine& engine, const RankQuestion& question,
                           const QueryOptions& options = {});
 

@@ -11,6 +11,9 @@ inline bool changes_mechanisms(const Conditions& conditions) {
   return !conditions.shifts.empty() || !conditions.policy.empty();
 }
 
+/// Only what the conditions see of categories.
+Conditions categorical_evidence(const Model& model, const Conditions& conditions);
+
 /// The model after the conditions' settings, shifts and policy. The evidence plays no part.
 Model intervened_model(const Model& model, const Conditions& conditions);
 

@@ -41,15 +41,20 @@ struct SampleSummary {
   bool is_exact() const { return gibbs_variables == 0; }
 };
 
-/// Some rows, as a column of states for each variable.
+/// Some rows, as a column of states or values for each variable.
 struct SampledRows {
   std::size_t size = 0;
   /// From one column to the next.
   std::size_t stride = 0;
   std::vector<std::uint16_t> states = {};
+  /// Laid out likewise, if the model has measurements.
+  std::vector<double> values = {};
 
   std::span<const std::uint16_t> column(std::size_t variable) const {
     return {states.data() + variable * stride, size};
+  }
+  std::span<const double> measurement(std::size_t variable) const {
+    return {values.data() + variable * stride, size};
   }
   /// For codes of another width, which the variable's states must fit.
   void copy_column(std::size_t variable, std::int8_t* codes) const;
@@ -76,6 +81,7 @@ struct Sampled {
   Sampling sampling;
 };
 
+/// This and the next two take only models of categories.
 Sampled<Marginals> sampled_marginals(const Model& model, std::span<const VertexId> targets,
                                      const Conditions& conditions = {},
                                      const SampleOptions& options = {});

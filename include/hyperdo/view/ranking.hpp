@@ -20,6 +20,12 @@ struct Ranked {
   RankSupport support = {};
 };
 
+/// What a measurement is set to, or shifted by; NaN for a category.
+double candidate_value(const Model& model, const RankQuestion& question, const Setting& candidate);
+/// That to six digits, or a category's state.
+std::string candidate_label(const Model& model, const RankQuestion& question,
+                            const Setting& candidate);
+
 std::string to_text(const Ranked<Ranking>& ranked, std::size_t max_rows = kAllRows);
 std::string to_html(const Ranked<Ranking>& ranked, std::size_t max_rows = kAllRows);
 std::string to_json(const Ranked<Ranking>& ranked);
