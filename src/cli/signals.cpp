@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <ctime>
 
 #include "cli/console.hpp"
 
@@ -10,9 +11,15 @@ namespace {
 
 std::atomic<bool> holding = false;
 std::atomic<int> held_signal = 0;
+std::atomic<std::time_t> held_since = 0;
 
 void stop(int signal) {
-  if (held_signal.exchange(signal) == 0 && holding) return;
+  // People press Ctrl-C twice, and `timeout` sends its signal twice.
+  constexpr std::time_t kPatienceSeconds = 3;
+  const std::time_t now = std::time(nullptr);
+  if (held_signal == 0) held_since = now;
+  held_signal = signal;
+  if (holding && now <= held_since + kPatienceSeconds) return;
   clear_progress();
   std::_Exit(128 + signal);
 }

@@ -24,7 +24,8 @@ class SignalHandlers {
 };
 
 /// Runs work that writes a file. From its first report of progress, Ctrl-C cancels it at the next
-/// one, so that it can clean up before the process ends. A second Ctrl-C does not wait.
+/// one, so that it can clean up before the process ends. Another Ctrl-C, three seconds or more
+/// after the first, does not wait.
 void with_clean_stop(const std::function<void(const Progress&)>& work);
 
 /// The same for work that returns notices, which it shows as notes and returns in turn.

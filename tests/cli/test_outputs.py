@@ -100,12 +100,14 @@ def test_a_full_disk_keeps_the_old_file(hyperdo, writer, tmp_path):
 def test_ctrl_c_leaves_the_old_file_or_the_whole_new_one(hyperdo, writer, tmp_path):
     folder = os.open(tmp_path, os.O_RDONLY)
 
-    def ctrl_c_as_a_file_is_created():
+    def ctrl_c_whenever_a_file_is_created_or_written():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         fcntl.fcntl(folder, fcntl.F_SETSIG, signal.SIGINT)
-        fcntl.fcntl(folder, fcntl.F_NOTIFY, fcntl.DN_CREATE)
+        fcntl.fcntl(folder, fcntl.F_NOTIFY, fcntl.DN_CREATE | fcntl.DN_MODIFY | fcntl.DN_MULTISHOT)
 
-    result = hyperdo.run(*writer, preexec_fn=ctrl_c_as_a_file_is_created, pass_fds=[folder])
+    result = hyperdo.run(
+        *writer, preexec_fn=ctrl_c_whenever_a_file_is_created_or_written, pass_fds=[folder]
+    )
     os.close(folder)
     assert result.returncode == 130
     assert list(tmp_path.iterdir()) == [writer[-1]]
