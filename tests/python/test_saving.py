@@ -18,6 +18,7 @@ SAVERS = {
     "picture.dot": lambda model: model.draw().save,
     "ranking.svg": lambda model: model.rank({"e": "yes"}).chart().save,
     "feedback.svg": lambda model: model.feedback("d").save,
+    "report.html": lambda model: model.report().save,
     "rows.csv": lambda model: model.save_sample,
 }
 

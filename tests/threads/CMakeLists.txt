@@ -15,7 +15,8 @@ list(FILTER sources EXCLUDE REGEX "/src/core/parallel.cpp$")
 set_target_properties(hyperdo PROPERTIES SOURCES "${sources};${PROJECT_SOURCE_DIR}/plain_threads.cpp")
 
 find_package(GTest CONFIG REQUIRED)
-add_executable(races races.cpp
-  ../support/builder.cpp ../support/noisy_models.cpp ../support/random_models.cpp)
+set(support builder enumerator gaussian_models noisy_models random_models)
+list(TRANSFORM support REPLACE ".+" "../support/\\0.cpp")
+add_executable(races races.cpp ${support})
 target_include_directories(races PRIVATE ..)
 target_link_libraries(races PRIVATE hyperdo GTest::gmock_main)

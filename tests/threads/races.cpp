@@ -11,6 +11,7 @@
 #include "hyperdo/infer/sample.hpp"
 #include "hyperdo/model/gaussian.hpp"
 #include "support/builder.hpp"
+#include "support/gaussian_models.hpp"
 #include "support/noisy_models.hpp"
 
 namespace hyperdo::test {
@@ -63,6 +64,19 @@ Asking estimates_of(const std::vector<VertexId>& targets, const Conditions& cond
   };
 }
 
+Asking drawn_values_of(VertexId target, const Conditions& conditions) {
+  return [=](const Engine& engine) {
+    Numbers drawn;
+    const bool is_measurement = engine.model().is_measurement(target);
+    sample(engine.model(), std::vector{target}, 5000, conditions, {}, [&](const SampledRows& rows) {
+      for (std::size_t i = 0; i < rows.size; ++i) {
+        drawn.push_back(is_measurement ? rows.measurement(target)[i] : rows.column(target)[i]);
+      }
+    });
+    return drawn;
+  };
+}
+
 /// The questions that every kind of model takes. There are more shifts than an engine remembers.
 std::vector<Asking> usual_questions(Setting cause, Setting sign, VertexId target) {
   const std::vector targets{target};
@@ -79,7 +93,7 @@ std::vector<Asking> usual_questions(Setting cause, Setting sign, VertexId target
       marginals_of(targets, {.shifts = {{cause, 1}}}),
       marginals_of(targets, {.given = {sign}, .shifts = {{cause, 2}}}),
       [=](const Engine& engine) { return engine.marginals_by_row(targets, rows).probabilities; },
-      estimates_of(targets, {.intervention = {cause}, .given = {sign}}),
+      drawn_values_of(target, {.intervention = {cause}, .given = {sign}}),
   };
 }
 
@@ -102,6 +116,7 @@ TEST(Races, Categories) {
   const Model model = driven_grid(4);
   const std::vector pair{model.id("101"), model.id("303")};
   auto questions = usual_questions(model.setting("cause", "1"), model.setting("1", "0"), pair[0]);
+  questions.push_back(estimates_of(pair, {}));
   questions.emplace_back([&](const Engine& engine) { return engine.joint(pair).probabilities; });
   questions.emplace_back(
       [&](const Engine& engine) { return Numbers{engine.most_probable(pair).log_probability}; });
@@ -146,17 +161,22 @@ TEST(Races, NoisyMechanisms) {
 }
 
 TEST(Races, Measurements) {
-  const VertexId group(0), dose(1), level(2), sign(3);
-  const Model model(
-      {{"group", {"a", "b"}}, {"dose", {}, true}, {"level", {}, true}, {"sign", {}, true}},
-      {{{}, {group}, {0.3, 0.7}},
-       linear_mechanism(dose, {group}, {}, Numbers{0, 2}, 1),
-       {{dose}, {level, sign}, {/*K*/ 2, -1, -1, 2, /*B*/ 1, 0, /*h*/ 0, 1}}});
-  auto questions = usual_questions({dose, {}, 1.5}, {sign, {}, -1}, level);
-  questions.emplace_back([&](const Engine& engine) {
-    return engine.mixture(std::vector{level, sign}).covariances;
-  });
-  ask_together(model, questions);
+  Generator random(1);
+  for (const std::size_t largest_block : {1, 4}) {
+    const Model model =
+        gaussian_model(random, {.measurements = 40, .largest_block = largest_block});
+    std::vector<VertexId> all;
+    for (VertexId id; id < model.variable_count(); ++id) all.push_back(id);
+    const std::vector three = random.some_of(measurements_among(model, all), 3);
+    const Setting sign{three[1], {}, -1};
+    auto questions = usual_questions({three[0], {}, 1.5}, sign, three[2]);
+    questions.push_back(marginals_of(all, {.given = {sign}}));
+    questions.emplace_back([&](const Engine& engine) { return engine.mixture(three).covariances; });
+    for (const VertexId set : random.some_of(measurements_among(model, all), 12)) {
+      questions.push_back(marginals_of(three, {.intervention = {{set, {}, 1}}}));
+    }
+    ask_together(model, questions);
+  }
 }
 
 }  // namespace
