@@ -24,11 +24,13 @@ from ._errors import (
 )
 from ._fit import LikelihoodRatio, fit, likelihood_ratio
 from ._fit_summary import FitSummary
+from ._gaussian import Gaussian, Linear
 from ._graph import Hypergraph, Parameters
 from ._identify import Hedge, Identification, SetCheck, identify
 from ._independence import Axiom, AxiomReport, Independence, Junction, Route
 from ._learn import Learned, learn
 from ._model import Model, load
+from ._moments import Mixture, Moments
 from ._network import Network, NetworkEffects, NetworkEstimate, network
 from ._networkx import from_networkx
 from ._noisy import Noisy
@@ -67,6 +69,7 @@ __all__ = [
     "Feedback",
     "FitSummary",
     "FormatWarning",
+    "Gaussian",
     "Hedge",
     "Hypergraph",
     "Identification",
@@ -79,8 +82,11 @@ __all__ = [
     "Learned",
     "LikelihoodRatio",
     "LimitError",
+    "Linear",
     "Marginals",
+    "Mixture",
     "Model",
+    "Moments",
     "Network",
     "NetworkEffects",
     "NetworkEstimate",

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeVar
 
 from . import _core
 from ._display import ROWS_SHOWN
-from ._support import DataGap, Interval, Sampling
-
-PlainGaps: TypeAlias = list[tuple[list[str], float, list[tuple[str, str]], int | None]] | None
+from ._support import DataGap, Interval, PlainGaps, Sampling, data_gaps
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -19,7 +17,8 @@ def restore(
     kind: Any, variables: dict[str, list[str]], numbers: Any, support: Any, *more: Any
 ) -> Any:
     """Unpickles an answer, which carries its targets' states but not the model's tables."""
-    native = getattr(_core, kind.__name__).restore(_core.make_model(variables, ()), *numbers)
+    model = _core.make_model({name: each or float for name, each in variables.items()}, (), None)
+    native = getattr(_core, kind.__name__).restore(model, *numbers)
     gaps, interval, sampling = support
     answer = kind(native, gaps, *more)
     answer._interval, answer._sampled = interval, sampling
@@ -43,10 +42,7 @@ class Answer(Mapping[Key, Value]):
 
         None if looking would pass the memory limit.
         """
-        gaps = self._plain_gaps()
-        if gaps is None:
-            return None
-        return [DataGap(tuple(names), p, dict(example), row) for names, p, example, row in gaps]
+        return data_gaps(self._plain_gaps())
 
     @property
     def interval(self) -> Interval | None:
@@ -112,7 +108,9 @@ class Answer(Mapping[Key, Value]):
         return {name: model.states(name) for name in targets}
 
     def _pairs(self, targets: Iterable[str]) -> list[tuple[str, str]]:
-        return [(name, state) for name, states in self._states(targets).items() for state in states]
+        """A label for each number: its variable, and its state or moment."""
+        labels = self._states(targets).items()
+        return [(name, each) for name, states in labels for each in states or ("mean", "variance")]
 
     def __repr__(self) -> str:
         return self._view(as_html=False)

@@ -11,19 +11,36 @@ from . import _core
 from ._answer_base import Answer, restore
 from ._errors import InputError, UnknownKeyError
 from ._labels import Distribution, Label
+from ._moments import Moments
 
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
     from numpy.typing import NDArray
 
-    from ._answer_base import PlainGaps
+    from ._support import PlainGaps
 
     Array: TypeAlias = NDArray[np.float64]
 
 
-class Marginals(Answer[str, dict[str, float]]):
-    """Each target's distribution: `answer["BP"]["LOW"]`."""
+def _with_moment_columns(long: pd.DataFrame, measured: list[str]) -> pd.DataFrame:
+    """Joins each measurement's two rows."""
+    import pandas as pd
+
+    is_measured = long["variable"].isin(measured)
+    rows = long[is_measured]
+    wide = rows[["variable"]].iloc[::2].copy()
+    for column in long.columns[2:]:
+        suffix = "" if column == "probability" else f"_{column}"
+        wide[f"mean{suffix}"] = rows[column].to_numpy()[::2]
+        wide[f"variance{suffix}"] = rows[column].to_numpy()[1::2]
+    wide.insert(3, "sd", wide["variance"] ** 0.5)
+    joined = wide if is_measured.all() else pd.concat([long[~is_measured], wide])
+    return joined.sort_index().reset_index(drop=True)
+
+
+class Marginals(Answer[str, Any]):
+    """Each target's distribution: `answer["BP"]["LOW"]`, or `answer["z"].mean` for `Moments`."""
 
     __module__ = "hyperdo"
     __slots__ = ()
@@ -35,7 +52,7 @@ class Marginals(Answer[str, dict[str, float]]):
 
     @property
     def log_evidence(self) -> float | None:
-        """The natural log of the evidence's probability; None if sampled, or too costly."""
+        """The evidence's log probability or log density; None if sampled, or too costly."""
         return self._native.log_evidence()
 
     def to_dict(self) -> dict[str, dict[str, float]]:
@@ -45,22 +62,30 @@ class Marginals(Answer[str, dict[str, float]]):
     def to_frame(self) -> pd.DataFrame:
         """A row for each state, with the columns variable, state and probability.
 
-        With an interval, lower and upper follow; if sampled, the columns of `sampling`.
+        With an interval, lower and upper follow; if sampled, the columns of `sampling`. A
+        measurement has one row, with mean, variance, sd, and such columns as mean_lower.
         """
         import pandas as pd
 
         frame = pd.DataFrame(self._pairs(self), columns=["variable", "state"])
-        return frame.assign(**self._number_columns())
+        frame = frame.assign(**self._number_columns())
+        measured = [name for name, states in self._states(self).items() if not states]
+        return _with_moment_columns(frame, measured) if measured else frame
 
     def _shaped(self, numbers: list[float]) -> dict[Any, Any]:
-        left = iter(numbers)
-        return {v: {state: next(left) for state in each} for v, each in self._states(self).items()}
+        shaped: dict[str, dict[str, float]] = {}
+        for (name, label), number in zip(self._pairs(self), numbers, strict=True):
+            shaped.setdefault(name, {})[label] = number
+        return shaped
 
-    def __getitem__(self, name: Label) -> dict[Any, float]:
+    def __getitem__(self, name: Label) -> Any:
         try:
-            distribution = Distribution(self._native.distribution(name))
+            numbers, is_measurement = self._native.distribution(name)
         except InputError as error:
             raise UnknownKeyError(*error.args) from None
+        if is_measurement:
+            return Moments(numbers)
+        distribution = Distribution(numbers)
         distribution._answer, distribution._variable = self._native, name
         return distribution
 
@@ -194,7 +219,8 @@ class Explanation(Answer[str, str]):
 class RowMarginals(Answer[str, "Array"]):
     """Each target's distribution in each row of evidence: `answer["BP"][row, state]`.
 
-    The arrays are read-only. Their columns are the states, in the model's order.
+    The arrays are read-only. Their columns are the states, in the model's order, or a
+    measurement's mean and variance.
     """
 
     __module__ = "hyperdo"

@@ -55,7 +55,7 @@ class _ByLabel(Mapping[str, Value]):
             raise UnknownKeyError(*error.args) from None
 
     def _spelling(self, label: Label) -> str:
-        return _core.make_model({name: [0] for name in self}, ()).name(label)
+        return _core.make_model({name: [0] for name in self}, (), None).name(label)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._items)
@@ -70,7 +70,7 @@ class _StateBounds(_ByLabel[Bounds]):
         self._variable = variable
 
     def _spelling(self, label: Label) -> str:
-        return _core.make_model({self._variable: list(self)}, ()).state(self._variable, label)
+        return _core.make_model({self._variable: list(self)}, (), None).state(self._variable, label)
 
     def __repr__(self) -> str:
         return repr(self._items)

@@ -13,9 +13,11 @@ Path: TypeAlias = str | PathLike[str]
 # A variable or a state, by name: 1, 1.0 and "1" are the same label.
 Label: TypeAlias = Hashable
 Labels: TypeAlias = Label | Iterable[Label]
+# A category's states, or `float` for a measurement.
+States: TypeAlias = list[str] | type[float]
 Settings: TypeAlias = Mapping[Any, Label]
-# For each variable, what to add to the log potential of some states.
-Shifts: TypeAlias = Mapping[Any, Mapping[Any, float] | tuple[Label, float]]
+# For each variable, what to add to the log potential of some states, or to a measurement.
+Shifts: TypeAlias = Mapping[Any, Mapping[Any, float] | tuple[Label, float] | float]
 # A file, a new mechanism for each variable, or (tail, head, table) triples.
 Policy: TypeAlias = Path | Mapping[Any, Any] | Iterable[tuple[Labels, Labels, Any]]
 # Events to count: a state, or several, for each variable, tuple of variables or "all". Or else the
@@ -38,17 +40,17 @@ if TYPE_CHECKING:
         memory_limit: float | None
 
 
-class Variables(Mapping[str, list[str]]):
-    """A read-only dict from each of a model's variables to its states."""
+class Variables(Mapping[str, States]):
+    """A read-only dict from each of a model's variables to its states, or to `float`."""
 
     __slots__ = ("_model",)
 
     def __init__(self, model: _core.Model) -> None:
         self._model = model
 
-    def __getitem__(self, name: Label) -> list[str]:
+    def __getitem__(self, name: Label) -> States:
         try:
-            return self._model.states(name)
+            return self._model.states(name) or float
         except InputError as error:
             raise UnknownKeyError(*error.args) from None
 

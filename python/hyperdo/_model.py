@@ -12,9 +12,10 @@ from ._display import ROWS_SHOWN
 from ._effect import EffectMethods
 from ._errors import warn_of_losses
 from ._fit_summary import FitSummary
+from ._gaussian import Gaussian, Linear
 from ._graph import Hypergraph
 from ._independence import AxiomReport
-from ._labels import Label, Labels, Likelihoods, Path, Policy, Settings, Shifts, Variables
+from ._labels import Label, Labels, Likelihoods, Path, Policy, Settings, Shifts, States, Variables
 from ._noisy import Noisy
 from ._picture import Picture
 from ._predict import PredictionMethods
@@ -45,6 +46,9 @@ class Model(
     `variables` maps each name to its states. Each of `potentials` is (tail, head, table), and the
     table, flat or nested, is row-major over the tail and then the head. It need not be normalised.
     A `Noisy` can take a table's place.
+
+    A measurement has `float` for its states, and a `Linear` or a `Gaussian` for a table. `cuts`
+    maps each category whose states are bins to the values between them.
     """
 
     __module__ = "hyperdo"
@@ -53,10 +57,12 @@ class Model(
 
     def __init__(
         self,
-        variables: Mapping[Any, Iterable[Label]],
-        potentials: Iterable[tuple[Labels, Labels, ArrayLike | Noisy]] = (),
+        variables: Mapping[Any, Iterable[Label] | type[float]],
+        potentials: Iterable[tuple[Labels, Labels, ArrayLike | Noisy | Linear | Gaussian]] = (),
+        *,
+        cuts: Mapping[Any, Iterable[float]] | None = None,
     ) -> None:
-        self._native = _core.make_model(variables, potentials)
+        self._native = _core.make_model(variables, potentials, cuts)
 
     @classmethod
     def _of(cls, native: _core.Model) -> Model:
@@ -65,9 +71,15 @@ class Model(
         return model
 
     @property
-    def variables(self) -> Mapping[str, list[str]]:
-        """Each variable's states, in order."""
+    def variables(self) -> Mapping[str, States]:
+        """Each variable's states, in order, or `float` for a measurement."""
         return Variables(self._native)
+
+    @property
+    def cuts(self) -> dict[str, list[float]]:
+        """The values between the bins, for each category that was a measurement."""
+        names = enumerate(self._native.variables())
+        return {name: cuts for i, name in names if (cuts := self._native.cuts(i))}
 
     @property
     def graph(self) -> Hypergraph:
@@ -75,20 +87,31 @@ class Model(
         return Hypergraph(self)
 
     @property
-    def potentials(self) -> list[tuple[tuple[str, ...], tuple[str, ...], Array | Noisy]]:
+    def potentials(self) -> list[tuple[tuple[str, ...], tuple[str, ...], Array | Noisy | Gaussian]]:
         """Each hyperedge's tail, head and read-only table, which has an axis for each variable.
 
-        A noisy mechanism has its `Noisy` instead.
+        A noisy mechanism has its `Noisy` instead, and a head of measurements its `Gaussian`.
         """
-        sizes = {name: len(states) for name, states in self.variables.items()}
+        sizes = {name: len(self._native.states(name)) for name in self.variables}
 
-        def numbers(edge: int, scope: tuple[str, ...]) -> Array | Noisy:
+        def numbers(
+            edge: int, tail: tuple[str, ...], head: tuple[str, ...]
+        ) -> Array | Noisy | Gaussian:
             if isinstance(noisy := self._native.noisy(edge), Noisy):
                 return noisy
-            return self._native.table(edge).reshape([sizes[name] for name in scope])
+            flat, shape = self._native.table(edge), [sizes[name] for name in tail + head]
+            if sizes[head[0]]:
+                return flat.reshape(shape)
+            size, columns = len(head), shape.count(0)
+            return Gaussian(
+                flat[: size * size].reshape(size, size),
+                flat[size * size : size * columns].reshape(size, columns - size),
+                flat[size * columns :].reshape(*filter(None, shape), size),
+                self._native.is_exact(edge),
+            )
 
         return [
-            (tail, head, numbers(edge, tail + head))
+            (tail, head, numbers(edge, tail, head))
             for edge, (tail, head) in enumerate(self.graph.hyperedges)
         ]
 

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 from . import _core
 from ._answers import Explanation, Joint, Marginals, RowMarginals
+from ._display import ROWS_SHOWN
 from ._errors import InputError
 from ._labels import Labels, Likelihoods, Policy, Settings, Shifts
+from ._moments import Mixture
 from ._sample import Method, sampling_for
 from ._tables import is_frame
 
@@ -29,6 +31,15 @@ if TYPE_CHECKING:
 
 _TWO_QUESTIONS = "joint and most_probable are different questions; ask one at a time"
 _NOT_SAMPLED = 'method="sample" gives marginals or a joint; it takes no most_probable or interval'
+_EXACT_MIXTURE = 'the joint of measurements takes no interval or method="sample"; remove joint'
+
+
+def _question(joint: bool, most_probable: bool) -> _core.Question:
+    if joint and most_probable:
+        raise InputError(_TWO_QUESTIONS)
+    if most_probable:
+        return _core.Question.MOST_PROBABLE
+    return _core.Question.JOINT if joint else _core.Question.MARGINALS
 
 
 class Cost(NamedTuple):
@@ -58,7 +69,7 @@ class QueryMethods:
     @overload
     def query(
         self, targets: Labels = None, *, joint: Literal[True], **keywords: Unpack[QueryKeywords]
-    ) -> Joint: ...
+    ) -> Joint | Mixture: ...
 
     @overload
     def query(
@@ -77,7 +88,7 @@ class QueryMethods:
         joint: bool = False,
         most_probable: bool = False,
         **keywords: Unpack[QueryKeywords],
-    ) -> Marginals | Joint | Explanation: ...
+    ) -> Marginals | Joint | Mixture | Explanation: ...
 
     def query(
         self,
@@ -96,7 +107,7 @@ class QueryMethods:
         seed: int | None = None,
         max_sweeps: int | None = None,
         memory_limit: float | None = None,
-    ) -> Marginals | Joint | Explanation:
+    ) -> Marginals | Joint | Mixture | Explanation:
         """P(targets | do, given, likelihood). With no targets, every variable is one.
 
         `do` sets variables, and `given` is what is seen after that. `likelihood` is uncertain
@@ -108,6 +119,9 @@ class QueryMethods:
 
         The answer is each target's distribution; with `joint`, their joint distribution; with
         `most_probable`, their most probable joint setting, other variables summed out.
+
+        A measurement takes a number in `do`, `given` and `shift`, and a `Linear` in `policy`. Its
+        answer has a `.mean` and a `.variance`, and the joint of measurements is a `Mixture`.
 
         On a model fitted with `bootstrap`, `interval` is a level such as 0.95; see
         `answer.interval`. `answer.data_gaps` says where an answer has no data to rest on.
@@ -121,12 +135,15 @@ class QueryMethods:
         Raises NoAnswerError if the evidence is impossible, and LimitError, before any table is
         allocated, if the tables need more than `memory_limit` bytes.
         """
-        if joint and most_probable:
-            raise InputError(_TWO_QUESTIONS)
         request = _core.Request(
             self._native, targets, given, do, likelihood, shift, policy, memory_limit
         )
-        if sampling := sampling_for(method, precision, seed, max_sweeps):
+        sampling = sampling_for(method, precision, seed, max_sweeps)
+        if (joint or most_probable) and request.prepare(_question(joint, most_probable)) and joint:
+            if sampling or interval is not None:
+                raise InputError(_EXACT_MIXTURE)
+            return Mixture(request.mixture(ROWS_SHOWN), request.gaps(None))
+        if sampling:
             if most_probable or interval is not None:
                 raise InputError(_NOT_SAMPLED)
             if joint:
@@ -142,6 +159,22 @@ class QueryMethods:
         else:
             answer = Marginals(request.marginals(), request)
         return answer if interval is None else answer._with_interval(request, interval)
+
+    def means(
+        self,
+        targets: Labels = None,
+        *,
+        given: Settings | None = None,
+        do: Settings | None = None,
+        shift: Shifts | None = None,
+        policy: Policy | None = None,
+        likelihood: Likelihoods | None = None,
+        memory_limit: float | None = None,
+    ) -> dict[str, float]:
+        """The means of measurements, by default all. For many, far quicker than `query`."""
+        return _core.Request(
+            self._native, targets, given, do, likelihood, shift, policy, memory_limit
+        ).means()
 
     def query_rows(
         self,
@@ -209,10 +242,9 @@ class QueryMethods:
         memory_limit: float | None = None,
     ) -> Cost:
         """What `query` would take with these arguments. Runs nothing, and is never refused."""
-        if joint and most_probable:
-            raise InputError(_TWO_QUESTIONS)
-        question = _core.Question.JOINT if joint else _core.Question.MARGINALS
+        question = _question(joint, most_probable)
         request = _core.Request(
             self._native, targets, given, do, likelihood, shift, policy, memory_limit
         )
-        return Cost(*request.cost(_core.Question.MOST_PROBABLE if most_probable else question))
+        request.prepare(question)
+        return Cost(*request.cost(question))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
+
+PlainGaps: TypeAlias = list[tuple[list[str], float, list[tuple[str, str]], int | None]] | None
 
 
 class DataGap(NamedTuple):
@@ -46,3 +48,9 @@ class Sampling(NamedTuple):
     r_hat: dict[Any, Any]
     rows: int
     gibbs_variables: int
+
+
+def data_gaps(plain: PlainGaps) -> list[DataGap] | None:
+    if plain is None:
+        return None
+    return [DataGap(tuple(names), p, dict(example), row) for names, p, example, row in plain]

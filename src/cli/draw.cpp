@@ -9,7 +9,9 @@
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/io/files.hpp"
 #include "hyperdo/io/structures.hpp"
+#include "hyperdo/model/structure.hpp"
 #include "hyperdo/view/picture.hpp"
 #include "hyperdo/view/text.hpp"
 #include "view/json.hpp"
@@ -40,7 +42,12 @@ struct DrawArguments {
     if (radius) options.radius = parse_count("--radius", *radius);
     bars = bars || !request.targets.empty();
     const bool needs_numbers = bars || !request.likelihoods.empty() || !request.mechanisms.empty();
-    if (is_model_file(request.model) && (needs_numbers || has_setting())) return of_model();
+    if (is_model_file(request.model)) {
+      if (needs_numbers || has_setting()) return of_model(request.resolve());
+      const Model model = load(request.model, terminal_progress());
+      const bool is_plain = request.intervention.empty() && request.given.empty();
+      return model.has_measurements() && is_plain ? of_model({model}) : of_graph(graph_of(model));
+    }
     const StructureOrPattern graph = load_structure_or_pattern(request.model, terminal_progress());
     if (needs_numbers) {
       throw InputError(
@@ -60,8 +67,7 @@ struct DrawArguments {
     return false;
   }
 
-  Picture of_model() {
-    Request resolved = request.resolve();
+  Picture of_model(Request resolved) {
     if (!bars) resolved.targets.clear();
     options.around = parse_vertices(Structure(resolved.model.graph()), around);
     return hyperdo::draw(Engine(resolved.model), resolved.conditions, resolved.targets, options,

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -76,7 +77,7 @@ void save_intervened(const Model& model, const Targets& targets, Procedure proce
                                  name_of(procedure), path));
   }
   if (targets.settings.size() < targets.vertices.size()) {
-    throw InputError("to write a model, give each target a state, as in X=STATE");
+    throw InputError("to write a model, give each target a state or value, as in X=STATE");
   }
   save_with_notices(identified_model(model, {targets.settings}), path);
 }
@@ -110,7 +111,14 @@ void intervene(Arguments& arguments) {
   std::optional<Model> model;
   if (is_model_file(source)) model = load(source, progress);
   const std::size_t max_rows = all ? kAllRows : kMostInterveneRows;
-  if (!mechanisms.empty()) {
+  // Counts of table entries say nothing of measurements, so such a model is shown as it becomes.
+  const auto has_value = [](const std::string& word) {
+    return word.find('=') != std::string::npos;
+  };
+  const bool sets_values = model && model->has_measurements() && !by && !latex && !words.empty() &&
+                           (!output || has_model_extension(*output)) &&
+                           std::ranges::all_of(words, has_value);
+  if (!mechanisms.empty() || sets_values) {
     if (by || latex) throw InputError("--by and --latex are for settings alone; remove them");
     const Summary changed{with_new_mechanisms(model, mechanisms, words)};
     if (output) {

@@ -12,7 +12,10 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/infer/engine.hpp"
 #include "hyperdo/infer/hidden.hpp"
+#include "hyperdo/infer/measured.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/view/answers.hpp"
+#include "hyperdo/view/measured_answers.hpp"
 
 namespace hyperdo::cli {
 namespace {
@@ -21,6 +24,7 @@ constexpr std::string_view kQueryExamples = R"(
   hyperdo query examples/kidney_stones.json success --given treatment=open   # seeing
   hyperdo query examples/kidney_stones.json success --do treatment=open      # doing
   hyperdo query examples/example2.json d e --joint --do c=yes --given b=no --json
+  hyperdo query examples/blood_pressure.json risk --do pressure=120 --shift stiffness:-1
   hyperdo query examples/example2.json d --do c=yes --method sample --precision 0.001)";
 
 /// Nobody reads more, and as text a large joint takes many times the memory of its numbers.
@@ -53,6 +57,19 @@ std::string answer(const Request& request, std::optional<double> level, bool as_
   return shown(engine.marginals(targets, conditions, options));
 }
 
+/// The means alone, or else the mixture.
+std::string measured_answer(const Request& request, bool wants_means, bool as_json) {
+  const Engine engine(request.model);
+  const auto shown = [&](const auto& result) {
+    const Gaps gaps = named_gaps(engine, request.targets, request.conditions, {}, request.options);
+    return as_json ? to_json(request.model, result, gaps)
+                   : to_text(request.model, result, kMostQueryRows, gaps);
+  };
+  const auto& [model, question, targets, conditions, rows, options] = request;
+  if (wants_means) return shown(Means{targets, engine.means(targets, conditions, options)});
+  return shown(engine.mixture(targets, conditions, options));
+}
+
 std::string sampled_answer(const Request& request, const SampleOptions& sampling, bool as_json) {
   const auto shown = [&](const auto& result) {
     Support support = support_of(Engine(request.model), request, result.answer, {});
@@ -83,11 +100,13 @@ void print_with_notice(const Request& request, const std::string& answer) {
 
 void query(Arguments& arguments) {
   RequestArguments typed;
+  bool means = false;
   bool log_evidence = false;
   bool log_partition = false;
   std::optional<std::string> interval;
   SamplingArguments method;
   typed.add_to(arguments);
+  arguments.add("--means", &means, "Ask for measurements' means alone, which is quicker");
   method.add_method_to(arguments);
   arguments.add("--interval [LEVEL]", &interval,
                 "Add bootstrap intervals, for a fitted model (default: 0.95)");
@@ -105,7 +124,19 @@ void query(Arguments& arguments) {
                                  log_evidence ? "--log-evidence" : "--log-partition"));
   }
   Request request = typed.resolve();
-  if (const auto sampling = method.resolve_method(request.options)) {
+  const auto sampling = method.resolve_method(request.options);
+  if (means || (typed.joint && has_mixture(request.model, request.targets))) {
+    if (sampling || interval || request.rows || log_evidence || log_partition ||
+        (means && request.question != Question::kMarginals)) {
+      throw InputError(fmt::format(
+          "{} is an exact answer for one record of evidence, and takes no other question, "
+          "--interval or --method sample; remove it to get means and variances",
+          means ? "--means" : "--joint of measurements"));
+    }
+    if (typed.targets.empty()) request.targets = measurements_among(request.model, request.targets);
+    return print_with_notice(request, measured_answer(request, means, arguments.wants_json()));
+  }
+  if (sampling) {
     if (log_evidence || log_partition || interval || typed.most_probable || request.rows) {
       throw InputError(
           "--method sample gives marginals or --joint, for one record of evidence; it takes no "

@@ -6,7 +6,7 @@
 #include "cli/values.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/core/parallel.hpp"
-#include "hyperdo/infer/hidden.hpp"
+#include "hyperdo/infer/measured.hpp"
 #include "hyperdo/io/files.hpp"
 
 namespace hyperdo::cli {
@@ -103,7 +103,7 @@ void RequestArguments::add_to(Arguments& arguments, std::string_view model_help)
   arguments.add("--evidence FILE", &evidence, "Observe what a UAI evidence file holds");
   arguments.add("--evidence-layout NAME", &evidence_layout,
                 "single or samples, if the file could be either");
-  arguments.add("--joint", &joint, "Ask for the targets' joint distribution");
+  arguments.add("--joint", &joint, "Ask for the targets' joint distribution, or covariances");
   arguments.add("--most-probable", &most_probable,
                 "Ask for the targets' most probable joint states");
 }
@@ -138,7 +138,7 @@ Request RequestArguments::resolve() const {
   if (joint) request.question = Question::kJoint;
   if (most_probable) request.question = Question::kMostProbable;
   for (const auto& name : targets) request.targets.push_back(target_named(request.model, name));
-  if (targets.empty()) request.targets = default_targets(request.model);
+  if (targets.empty()) request.targets = default_targets(request.model, request.question);
 
   request.conditions = resolve_conditions(request.model);
   if (evidence) add_records(request, load_evidence(request.model, *evidence, layout));

@@ -11,6 +11,7 @@
 #include "hyperdo/graph/derived.hpp"
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/infer/engine.hpp"
+#include "hyperdo/infer/measured.hpp"
 #include "hyperdo/io/structures.hpp"
 #include "hyperdo/view/structures.hpp"
 #include "hyperdo/view/summary.hpp"
@@ -92,6 +93,7 @@ void show(Arguments& arguments) {
     throw InputError(fmt::format("{} has {} records, and show costs one query; keep one record",
                                  *typed.evidence, rows->row_count));
   }
+  check_precisions(model, conditions);
   Summary summary{changes_mechanisms(conditions) ? intervened_model(model, conditions) : model,
                   conditions.intervention,
                   Engine(model).cost(question, targets, conditions, options), options.memory_limit};

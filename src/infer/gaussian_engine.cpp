@@ -208,14 +208,4 @@ GaussianPosterior gaussian_posterior(const Model& model, std::span<const VertexI
       .posterior(targets, conditions, options);
 }
 
-void check_precisions(const Model& model) {
-  constexpr double kMomentsOperations = 2e9;
-  const QueryOptions options;
-  FactorCache factors;
-  GaussianSystem system(model, measurements_among(model, all_variables(model)), {}, {}, factors,
-                        options.memory_limit / 4);
-  if (system.cost().operations > kMomentsOperations) return;
-  if (system.cost().bytes <= options.memory_limit) system.factorise(options);
-}
-
 }  // namespace hyperdo

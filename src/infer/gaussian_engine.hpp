@@ -61,8 +61,4 @@ class GaussianEngine {
 GaussianPosterior gaussian_posterior(const Model& model, std::span<const VertexId> targets,
                                      const Conditions& conditions, const QueryOptions& options);
 
-/// Throws InputError, which names the variables, unless every component's K is positive definite.
-/// Checks nothing if that would take more than a moment.
-void check_precisions(const Model& model);
-
 }  // namespace hyperdo

@@ -51,14 +51,10 @@ GaussianEvidence::GaussianEvidence(std::shared_ptr<const GaussianSystem> system,
   constexpr std::size_t kFew = 32;
   if (noisy_count_ <= kFew) return;
   const Cost dense = cost();
-  plan_saddle(most_bytes);
-  if (dense.bytes <= most_bytes && dense.operations < cost().operations) saddle_.reset();
-}
-
-void GaussianEvidence::plan_saddle(double most_bytes) {
   std::vector<std::uint32_t> rows(noisy_count_);
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = system_->row(informative_[i]);
-  saddle_ = std::make_unique<SaddleSolver>(*system_, NoisyCauses(*system_), rows, most_bytes);
+  saddle_ = std::make_unique<SaddleSolver>(*system_, causes, rows, most_bytes);
+  if (dense.bytes <= most_bytes && dense.operations < cost().operations) saddle_.reset();
 }
 
 Cost GaussianEvidence::dense_cost(std::size_t sparse_count) const {
@@ -71,46 +67,79 @@ Cost GaussianEvidence::dense_cost(std::size_t sparse_count) const {
 
 Cost GaussianEvidence::cost() const {
   Cost total = dense_cost(saddle_ ? noisy_count_ : 0);
-  if (saddle_) add_cost(total, saddle_->cost());
+  if (saddle_) add_cost(total, saddle_->factor().cost());
   return total;
 }
 
-void GaussianEvidence::factorise(const QueryOptions& options) {
-  const auto attempt = [&] {
-    require_memory(system_->cost().bytes + cost().bytes, options,
-                   fmt::format("the evidence on {} measurements", informative_.size()),
-                   "Leave some of it out");
-    log_determinant_ = saddle_ ? saddle_->factorise(*system_) : 0;
-    return std::isnan(log_determinant_) ? 0 : factorise_dense(options);
-  };
-  double share = attempt();
-  // A vague common cause makes the covariance nearly singular, and does the saddle no harm.
-  if (share < 1e-6 && !saddle_ && noisy_count_ > 1) {
-    plan_saddle(options.memory_limit);
-    share = attempt();
+double GaussianEvidence::attempt(const QueryOptions& options) {
+  require_memory(system_->cost().bytes + cost().bytes, options,
+                 fmt::format("the evidence on {} measurements", informative_.size()),
+                 "Leave some of it out");
+  log_determinant_ = 0;
+  if (saddle_) {
+    log_determinant_ = saddle_->factor().log_determinant() - 2 * system_->log_determinant();
+    if (!std::isfinite(log_determinant_)) return 1;
   }
-  if (share > 1e-13) return;
+  plan_dense(options);
+  if (dense_) log_determinant_ += dense_->log_determinant();
+  return std::isfinite(log_determinant_) ? probed_error() : 1;
+}
+
+double GaussianEvidence::probed_error() const {
+  // Unrelated numbers, each in the inverse of its variable's units, must survive the round trip.
+  const std::size_t sparse = saddle_ ? noisy_count_ : 0;
+  std::vector<double> scales(informative_.size());
+  Panel probe(scales.size(), 1);
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    scales[i] = std::sqrt(i < sparse ? system_->diagonal(system_->row(informative_[i]))
+                                     : 1 / dense_variances_[i - sparse]);
+    probe.values[i] = scales[i] * std::cos(static_cast<double>(i * i));
+  }
+  Panel again = covariances_with(probe);
+  solve(again);
+  double error = 0;
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    const double own = std::abs(again.values[i] - probe.values[i]) / scales[i];
+    error = std::isnan(own) ? 1 : std::max(error, own);
+  }
+  return error;
+}
+
+Panel GaussianEvidence::covariances_with(const Panel& weights) const {
+  Panel all = scattered(*system_, weights);
+  system_->multiply_by_covariance(all);
+  return gathered(*system_, all);
+}
+
+void GaussianEvidence::factorise(const QueryOptions& options) {
+  constexpr double kSmallError = 1e-10;
+  constexpr double kLargestError = 1e-5;
+  if (informative_.empty()) return;
+  double error = attempt(options);
+  if (error > kLargestError && saddle_ && dense_cost(0).bytes <= options.memory_limit / 2) {
+    saddle_.reset();
+    error = attempt(options);
+  }
+  if (error > kSmallError) passes_ = 3;
+  if (error <= kLargestError) return;
   throw LimitError(fmt::format(
       "some of {} follow so nearly from the others that rounding would spoil the answer; leave "
-      "those out of the evidence, or give a nearly exact mechanism the variance 0",
+      "those out of the evidence, give a nearly exact mechanism the variance 0, or narrow a vague "
+      "one",
       listed(system_->model().graph().names(), informative_)));
 }
 
-double GaussianEvidence::factorise_dense(const QueryOptions& options) {
+void GaussianEvidence::plan_dense(const QueryOptions& options) {
   const std::size_t sparse = saddle_ ? noisy_count_ : 0;
   const std::size_t count = informative_.size() - sparse;
   regression_ = Panel(sparse, count);
-  if (count == 0) return 1;
+  dense_.reset();
+  if (count == 0) return;
   std::vector<std::vector<SparseEntry>> parts((count + Panel::kWidth - 1) / Panel::kWidth);
-  std::vector<double> variances(count);
+  dense_variances_.resize(count);
   run_jobs(parts.size(), "weighing the evidence", options.progress, [&](auto job, const auto&) {
     const std::size_t first = job * Panel::kWidth;
     const std::size_t width = std::min(Panel::kWidth, count - first);
-    const auto covariances_with = [&](const Panel& weights) {
-      Panel all = scattered(*system_, weights);
-      system_->multiply_by_covariance(all);
-      return gathered(*system_, all);
-    };
     Panel weights(informative_.size(), width);
     for (std::size_t k = 0; k < width; ++k) weights[sparse + first + k][k] = 1;
     Panel columns = covariances_with(weights);
@@ -124,7 +153,7 @@ double GaussianEvidence::factorise_dense(const QueryOptions& options) {
     }
     for (std::size_t k = 0; k < width; ++k) {
       const auto column = static_cast<std::uint32_t>(first + k);
-      variances[column] = columns[sparse + column][k];
+      dense_variances_[column] = columns[sparse + column][k];
       for (std::uint32_t i = 0; i <= column; ++i) {
         if (columns[sparse + i][k] != 0) parts[job].push_back({i, column, columns[sparse + i][k]});
       }
@@ -135,14 +164,6 @@ double GaussianEvidence::factorise_dense(const QueryOptions& options) {
     entries.insert(entries.end(), part.begin(), part.end());
   }
   dense_ = std::make_unique<SparseFactor>(count, entries, options.memory_limit);
-  double share = 1;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double pivot = dense_->pivots()[i];
-    if (!(pivot > 0)) return 0;
-    share = std::min(share, pivot / variances[i]);
-    log_determinant_ += std::log(pivot);
-  }
-  return share;
 }
 
 double GaussianEvidence::log_peak() const {
@@ -161,7 +182,7 @@ void GaussianEvidence::solve(Panel& panel) const {
     }
   }
   saddle_->solve(panel);
-  if (regression_.width == 0) return;
+  if (!dense_) return;
   dense_->solve(rest);
   std::ranges::copy(rest.values, panel[noisy_count_]);
   for (std::size_t i = 0; i < noisy_count_; ++i) {
@@ -190,8 +211,7 @@ Panel GaussianEvidence::scattered(const GaussianSystem& system, const Panel& pan
 Panel GaussianEvidence::condition(const GaussianSystem& system, Panel& panel,
                                   const Panel& seen) const {
   Panel solved(informative_.size(), panel.width);
-  // The second pass removes what rounding left of the first.
-  for (int pass = 0; pass < 2 && !informative_.empty(); ++pass) {
+  for (int pass = 0; pass <= passes_ && !informative_.empty(); ++pass) {
     Panel misfit = seen;
     add_multiple(misfit[0], -1, gathered(system, panel)[0], misfit.values.size());
     solve(misfit);
@@ -208,12 +228,17 @@ Panel GaussianEvidence::backward(const GaussianSystem& system, Panel& panel) con
   // What is left of w'x after its regression on the evidence. No variances are subtracted.
   Panel gradient = panel;
   const Panel noise = system.backward(gradient);
-  Panel covariances(system.size(), panel.width);
-  system.forward(covariances, &noise);
-  Panel slopes = gathered(system, covariances);
-  solve(slopes);
-  add_multiple(panel[0], -1, scattered(system, slopes)[0], panel.values.size());
-  Panel left = system.backward(panel);
+  Panel weights = panel;
+  Panel left = noise;
+  for (int pass = 0; pass < passes_; ++pass) {
+    Panel covariances(system.size(), panel.width);
+    system.forward(covariances, &left);
+    Panel slopes = gathered(system, covariances);
+    solve(slopes);
+    add_multiple(weights[0], -1, scattered(system, slopes)[0], weights.values.size());
+    panel = weights;
+    left = system.backward(panel);
+  }
   clear_cancelled(panel, gradient);
   clear_cancelled(left, noise);
   return left;

@@ -36,10 +36,13 @@ class GaussianEvidence {
   Panel backward(const GaussianSystem& system, Panel& panel) const;
 
  private:
-  void plan_saddle(double most_bytes);
   Cost dense_cost(std::size_t sparse_count) const;
-  /// Returns the least share of a variable's variance that the earlier ones leave.
-  double factorise_dense(const QueryOptions& options);
+  /// Factorises, and returns the relative error of a solve.
+  double attempt(const QueryOptions& options);
+  void plan_dense(const QueryOptions& options);
+  double probed_error() const;
+  /// Multiply rows for the informative variables by their covariance, or by its inverse.
+  Panel covariances_with(const Panel& weights) const;
   void solve(Panel& panel) const;
   Panel gathered(const GaussianSystem& system, const Panel& panel) const;
   Panel scattered(const GaussianSystem& system, const Panel& panel) const;
@@ -52,9 +55,12 @@ class GaussianEvidence {
   /// It takes those with noise, if there is one, and `dense_` the rest given them.
   std::unique_ptr<const SaddleSolver> saddle_;
   std::unique_ptr<const SparseFactor> dense_;
+  std::vector<double> dense_variances_;
   /// The regression of the rest on the saddle's variables: a row for each of the latter.
   Panel regression_;
   double log_determinant_ = 0;
+  /// Each one removes what rounding left of the one before.
+  int passes_ = 1;
 };
 
 }  // namespace hyperdo

@@ -102,6 +102,15 @@ std::span<const double> SparseFactor::pivots() const {
   return {numbers_->pivots.data(), static_cast<std::size_t>(numbers_->pivots.size())};
 }
 
+double SparseFactor::log_determinant() const {
+  double sum = 0;
+  for (const double pivot : pivots()) {
+    sum += std::log(std::abs(pivot));
+    if (!std::isfinite(sum)) break;
+  }
+  return sum;
+}
+
 void SparseFactor::solve_lower(double* rows, std::size_t width) const {
   const SparseMatrix& lower = numbers_->lower();
   at_known_width(width, [&](auto known) {

@@ -61,6 +61,9 @@ class SparseFactor {
   /// pivots that are not zero. Those after a zero mean nothing.
   std::span<const double> pivots() const;
 
+  /// Of the determinant's size. It is not finite if a pivot is zero.
+  double log_determinant() const;
+
   /// Multiply rows of `width` numbers, in place, by the inverse of L, of L', or of the matrix.
   void solve_lower(double* rows, std::size_t width) const;
   void solve_upper(double* rows, std::size_t width) const;

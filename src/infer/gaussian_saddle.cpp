@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 namespace hyperdo {
@@ -48,9 +47,8 @@ SaddleSolver::SaddleSolver(const GaussianSystem& system, const NoisyCauses& caus
   std::vector<std::uint32_t> duals(system.size());
   for (const std::uint32_t row : fill_reducing_order(system.size(), skeleton)) {
     if (causes.is_exact(row)) continue;
-    duals[row] = static_cast<std::uint32_t>(is_dual_.size());
-    is_dual_.push_back(true);
-    if (positions[row] == kUnseen) is_dual_.push_back(false);
+    duals[row] = size_;
+    size_ += positions[row] == kUnseen ? 2 : 1;
   }
 
   std::vector<SparseEntry> entries;
@@ -66,22 +64,11 @@ SaddleSolver::SaddleSolver(const GaussianSystem& system, const NoisyCauses& caus
     entries.push_back({duals[one], duals[other], -value});
     if (one != other) add_to_a(other, one, value);
   }
-  factor_ = std::make_unique<SparseFactor>(is_dual_.size(), entries, most_bytes);
-}
-
-double SaddleSolver::factorise(const GaussianSystem& system) const {
-  const auto pivots = factor_->pivots();
-  double sum = -2 * system.log_determinant();
-  for (std::size_t i = 0; i < pivots.size(); ++i) {
-    const double size = is_dual_[i] ? -pivots[i] : pivots[i];
-    if (!(size > 0)) return std::numeric_limits<double>::quiet_NaN();
-    sum += std::log(size);
-  }
-  return sum;
+  factor_ = std::make_unique<SparseFactor>(size_, entries, most_bytes);
 }
 
 void SaddleSolver::solve(Panel& panel) const {
-  Panel sides(is_dual_.size(), panel.width);
+  Panel sides(size_, panel.width);
   for (const auto& [dual, position, value] : coupling_) {
     add_multiple(sides[dual], -value, panel[position], panel.width);
   }

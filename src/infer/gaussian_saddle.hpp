@@ -43,15 +43,14 @@ class SaddleSolver {
   SaddleSolver(const GaussianSystem& system, const NoisyCauses& causes,
                std::span<const std::uint32_t> seen, double most_bytes);
 
-  const Cost& cost() const { return factor_->cost(); }
-  /// Returns the covariance's log determinant, or NaN if rounding has spoilt the factor.
-  double factorise(const GaussianSystem& system) const;
+  /// Its determinant is the covariance's times the square of K's.
+  const SparseFactor& factor() const { return *factor_; }
   /// Multiplies the panel's first rows, one for each of `seen`, by the covariance's inverse.
   void solve(Panel& panel) const;
 
  private:
   std::size_t seen_count_;
-  std::vector<bool> is_dual_;
+  std::uint32_t size_ = 0;
   /// A_E, by the matrix's row and the position in `seen`.
   std::vector<SparseEntry> coupling_;
   std::unique_ptr<const SparseFactor> factor_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "infer/readout.hpp"
 #include "infer/rows.hpp"
 
@@ -104,6 +105,7 @@ struct Margins::Data {
 Margins::Margins(const Model& model, Normalisers normalisers, EvidenceRows rows,
                  std::vector<double> weights, const std::vector<Setting>& intervention,
                  const QueryOptions& options) {
+  require_categories(model, "a table of margins");
   check_rows(model, rows);
   if (weights.size() != rows.row_count)
     throw InputError("give one weight for each row of evidence");

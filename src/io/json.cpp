@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 #include <utility>
 
 #include "hyperdo/model/gaussian_terms.hpp"
@@ -123,10 +122,8 @@ class JsonReader {
   void read_gaussian_hyperedge(Json& object) {
     const bool is_linear = find_member(object, "linear") != nullptr;
     potentials_.push_back(read_gaussian(source_, object, named()));
-    if (!is_linear || linear_effects_.insert(potentials_.back().head[0]).second) return;
-    source_.fail(object.place,
-                 "'{}' has two linear mechanisms, which would not add up; give one all its causes",
-                 names_[potentials_.back().head[0]]);
+    if (is_linear)
+      checked_at(source_, object.place, [&] { linear_effects_.add(named(), potentials_.back()); });
   }
 
   /// A model would take a table for a Gaussian term, if it had the right length.
@@ -134,11 +131,9 @@ class JsonReader {
     Json* head = find_member(object, "head");
     if (!has_measurements_ || head == nullptr) return;
     const Hyperedge edge{{}, json_variables(source_, *head, names_)};
-    try {
-      refuse_measured_table(named(), edge, R"(write "linear", or "precision")");
-    } catch (const InputError& error) {
-      source_.fail(object.place, "{}", error.what());
-    }
+    const Model& model = named();
+    checked_at(source_, object.place,
+               [&] { refuse_measured_table(model, edge, R"(write "linear", or "precision")"); });
   }
 
   void read_noisy_hyperedge(Json& object) {
@@ -168,7 +163,7 @@ class JsonReader {
   /// The variables alone, for mechanisms to find states in.
   std::optional<Model> named_;
   bool has_measurements_ = false;
-  std::set<VertexId> linear_effects_;
+  LinearEffects linear_effects_;
 };
 
 }  // namespace

@@ -39,15 +39,9 @@ WrittenLinear read_linear(const Source& source, Json& object, const Names& names
   return written;
 }
 
-/// Puts the hyperedge's place in front of an error.
 template <class Make>
 Potential made_at(Source& source, const char* place, Make make) {
-  Potential potential;
-  try {
-    potential = make();
-  } catch (const InputError& error) {
-    source.fail(place, "{}", error.what());
-  }
+  Potential potential = checked_at(source, place, make);
   source.add_table(place, static_cast<double>(potential.table.size()));
   return potential;
 }

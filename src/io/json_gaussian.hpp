@@ -14,6 +14,16 @@ Potential read_gaussian(Source& source, Json& hyperedge, const Model& named);
 /// Appends the keys that follow the head, after a comma.
 void append_gaussian(std::string& text, const Model& model, HyperedgeId edge);
 
+/// Returns `work()`, and puts `place` in front of its InputError.
+template <class Work>
+auto checked_at(const Source& source, const char* place, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    source.fail(place, "{}", error.what());
+  }
+}
+
 /// A number, a list of numbers, or a list of rows of one length.
 std::vector<double> json_numbers(const Source& source, Json& value);
 bool json_flag(const Source& source, const Json& value);

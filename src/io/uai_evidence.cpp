@@ -41,6 +41,10 @@ Records settings_of(const Model& model, const Source& source, std::span<const Pa
                     pairs[i].value, model.variable_count());
       }
       const Setting setting{VertexId(pairs[i].value), StateId(pairs[i + 1].value)};
+      if (model.is_measurement(setting.variable)) {
+        source.fail(pairs[i].place, "'{}' is a measurement, and this file holds only states",
+                    model.name(setting.variable));
+      }
       if (pairs[i + 1].value >= model.state_count(setting.variable)) {
         source.fail(pairs[i + 1].place, "variable {} has no state {}; it has {}, numbered from 0",
                     pairs[i].value, pairs[i + 1].value, model.state_count(setting.variable));

@@ -102,6 +102,13 @@ Potential linear_potential(const Model& named, Hyperedge edge, WrittenLinear wri
   return linear_mechanism(edge.head[0], std::move(edge.tail), slopes, intercepts, written.variance);
 }
 
+void LinearEffects::add(const Model& named, const Potential& mechanism) {
+  if (effects_.insert(mechanism.head[0]).second) return;
+  throw InputError(
+      fmt::format("'{}' has two linear mechanisms, which would not add up; give one all its causes",
+                  named.name(mechanism.head[0])));
+}
+
 void refuse_measured_table(const Model& named, const Hyperedge& edge, std::string_view remedy) {
   if (!named.has_measurements() || edge.head.empty()) return;
   if (!categories_among(named, edge.head).empty()) return;

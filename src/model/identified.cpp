@@ -30,7 +30,7 @@ Hypergraph graph_as_fitted(const Model& model) {
 /// The state that `intervene` gave a variable.
 StateId state_set_since(const Model& model, VertexId variable) {
   const auto edges = model.graph().incoming(variable);
-  if (edges.empty()) return {};
+  if (edges.empty() || model.is_measurement(variable)) return {};
   const std::span<const double> table = model.table(edges[0]);
   return StateId(std::ranges::max_element(table) - table.begin());
 }
@@ -144,6 +144,9 @@ class EffectJudge {
         variables.push_back(variable);
         if (asked_.mechanisms.contains(variable)) chosen.push_back(state);
         if (states_.contains(variable)) agrees = agrees && states_.at(variable) == state;
+        // No experiment tries every value of a measurement.
+        const bool is_asked = states_.contains(variable) || asked_.mechanisms.contains(variable);
+        if (is_asked && model_.is_measurement(variable)) agrees = false;
       }
       if (agrees && !variables.empty()) tried[variables].insert(chosen);
     }

@@ -6,6 +6,7 @@
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/view/answers.hpp"
+#include "infer/readout.hpp"
 #include "python/arrays.hpp"
 #include "python/bindings.hpp"
 
@@ -28,9 +29,12 @@ std::size_t position_of(Answer<Result>& answer, nb::handle name) {
                                model.name(variable), listed(model.graph().names(), targets)));
 }
 
-auto distribution_of(Answer<Marginals>& answer, nb::handle name) {
+/// Also says whether the variable is a measurement.
+std::pair<DictOf<double>, bool> distribution_of(Answer<Marginals>& answer, nb::handle name) {
   const std::size_t position = position_of(answer, name);
-  return answer.model.distribution(answer.result.targets[position], answer.result.of(position));
+  const VertexId target = answer.result.targets[position];
+  return {answer.model.distribution(target, answer.result.of(position)),
+          answer.model.model().is_measurement(target)};
 }
 
 Array matrix_of(const Answer<RowMarginals>& answer) {
@@ -75,11 +79,7 @@ double joint_probability(const Answer<Joint>& answer, nb::handle key) {
 }
 
 std::vector<std::size_t> starts_of(const Model& model) {
-  std::vector<std::size_t> starts{0};
-  for (const VertexId variable : all_variables(model)) {
-    starts.push_back(starts.back() + model.state_count(variable));
-  }
-  return starts;
+  return marginal_starts(model, all_variables(model));
 }
 
 std::vector<double> copied(const Array& array) {

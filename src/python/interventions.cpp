@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/io/files.hpp"
+#include "hyperdo/model/gaussian_terms.hpp"
 #include "python/arrays.hpp"
 #include "python/bound_model.hpp"
+#include "python/gaussian.hpp"
 #include "python/noisy.hpp"
 
 namespace hyperdo::python {
@@ -70,6 +74,15 @@ Potential to_rules(const Model& model, VertexId variable, const std::vector<Vert
 Potential to_mechanism(const Model& model, nb::handle name, nb::handle value, std::size_t number) {
   const VertexId variable = to_variable(model, name);
   const std::string what = fmt::format("the policy for '{}'", model.name(variable));
+  if (is_linear(value)) return to_linear_policy(model, variable, value);
+  if (model.is_measurement(variable)) {
+    if (nb::isinstance<nb::tuple>(value) && nb::len(value) == 2) {
+      return to_potential(model, nb::make_tuple(value[0], name, value[1]), number);
+    }
+    if (!PyNumber_Check(value.ptr())) refuse(what, "a Linear or a number", value);
+    const double constant = to_number(value, what);
+    return linear_mechanism(variable, {}, {}, {&constant, 1}, 0);
+  }
   if (is_noisy(value)) {
     Hyperedge edge{{}, {variable}};
     for_each_item(value.attr("links"), "links", [&](nb::handle cause, nb::handle) {
@@ -89,8 +102,8 @@ Potential to_mechanism(const Model& model, nb::handle name, nb::handle value, st
 }  // namespace
 
 std::vector<double> to_weights(const Model& model, VertexId variable, nb::handle value,
-                               const std::string& what) {
-  const std::string each = "each weight in " + what;
+                               const std::string& what, std::string_view noun) {
+  const std::string each = fmt::format("each {} in {}", noun, what);
   std::vector<double> weights;
   if (!is_mapping(value)) {
     for (const nb::handle item : to_sequence(value, what)) weights.push_back(to_number(item, each));
@@ -104,7 +117,7 @@ std::vector<double> to_weights(const Model& model, VertexId variable, nb::handle
     ++mentions[state];
   });
   if (mentions != std::vector(weights.size(), 1)) {
-    refuse(what, "one weight for each of " + listed(model.states(variable)), value);
+    refuse(what, fmt::format("one {} for each of {}", noun, listed(model.states(variable))), value);
   }
   return weights;
 }
@@ -122,18 +135,21 @@ Potential to_potential(const Model& named, nb::handle item, std::size_t number) 
   };
   add(potential.tail, parts[0], "a tail");
   add(potential.head, parts[1], "a head");
-  if (is_noisy(parts[2])) return to_noisy(named, {potential.tail, potential.head}, parts[2]);
+  const Hyperedge edge{potential.tail, potential.head};
+  if (is_gaussian(parts[2]) || is_linear(parts[2])) return to_gaussian(named, edge, parts[2]);
+  refuse_measured_table(named, edge, "give it a Linear or a Gaussian");
+  if (is_noisy(parts[2])) return to_noisy(named, edge, parts[2]);
 
   const auto place = [&] {
     return fmt::format("the table of hyperedge {} ({})", number,
-                       describe(named.graph().names(), Hyperedge{potential.tail, potential.head}));
+                       describe(named.graph().names(), edge));
   };
   Array table;
   if (!nb::try_cast(nb::module_::import_("hyperdo._tables").attr("as_array")(parts[2]), table)) {
     refuse(place(), "a list or an array of numbers", parts[2]);
   }
   const std::vector<std::size_t> shape(table.shape_ptr(), table.shape_ptr() + table.ndim());
-  if (shape.size() > 1 && !merges_axes(shape, sizes)) {
+  if (shape.size() > 1 && std::ranges::count(sizes, 0) == 0 && !merges_axes(shape, sizes)) {
     throw InputError(
         fmt::format("{} has the shape ({}); make it ({}), for the tail and then the head", place(),
                     fmt::join(shape, ", "), fmt::join(sizes, ", ")));

@@ -2,12 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <nanobind/typing.h>
+
 #include <tuple>
 #include <utility>
 
 #include "hyperdo/analysis/support.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/infer/hidden.hpp"
+#include "hyperdo/infer/measured.hpp"
+#include "hyperdo/model/gaussian.hpp"
+#include "hyperdo/view/measured_answers.hpp"
 #include "hyperdo/view/text.hpp"
 #include "python/answers.hpp"
 #include "python/bindings.hpp"
@@ -18,6 +23,40 @@
 namespace hyperdo::python {
 namespace {
 
+nb::bytes as_bytes(std::span<const double> numbers) {
+  return nb::bytes(numbers.data(), numbers.size_bytes());
+}
+
+/// What Python's Mixture keeps, all of which can be pickled.
+DictOf<nb::any> mixture_fields(const BoundModel& bound, const Mixture& mixture, const Gaps& gaps,
+                               std::size_t max_rows) {
+  const Model& model = bound.model();
+  nb::list categories;
+  for (const Setting& setting : mixture.parts[0].settings)
+    categories.append(bound.name(setting.variable));
+  nb::list states;
+  nb::list weights;
+  std::vector<double> means;
+  for (const Mixture::Part& part : mixture.parts) {
+    states.append(bound.to_dict(part.settings).values());
+    weights.append(part.weight);
+    means.insert(means.end(), part.means.begin(), part.means.end());
+  }
+  DictOf<nb::any> fields;
+  fields["targets"] = to_python(model.graph().names(), mixture.targets);
+  fields["means"] = as_bytes(mixture.means);
+  fields["covariances"] = as_bytes(mixture.covariances);
+  fields["covariances_within"] = as_bytes(mixture.covariances_within);
+  fields["categories"] = categories;
+  fields["states"] = states;
+  fields["weights"] = weights;
+  fields["part_means"] = as_bytes(means);
+  fields["log_evidence"] = mixture.log_evidence;
+  fields["text"] = to_python(hyperdo::to_text(model, mixture, max_rows, gaps));
+  fields["html"] = to_python(to_html(model, mixture, max_rows, gaps));
+  return fields;
+}
+
 /// The arguments that every query takes, converted so that it can run without the GIL.
 class Request {
  public:
@@ -27,7 +66,35 @@ class Request {
         targets_(to_vertices(bound.model().graph(), targets, "targets")),
         conditions_(to_conditions(bound.model(), given, intervention, likelihood, shift, policy)),
         memory_limit_(to_memory_limit(memory_limit)) {
-    if (targets_.empty()) targets_ = default_targets(bound.model());
+    names_targets_ = !targets_.empty();
+    if (!names_targets_) targets_ = default_targets(bound.model());
+  }
+
+  /// Chooses default targets of the question's kind, and says whether they hold a measurement.
+  bool prepare(Question question) {
+    if (!names_targets_) targets_ = default_targets(bound_.model(), question);
+    return has_mixture(bound_.model(), targets_);
+  }
+
+  DictOf<double> means() {
+    if (!names_targets_) targets_ = measurements_among(bound_.model(), targets_);
+    const std::vector<double> found = run([&](const Engine& engine, const QueryOptions& options) {
+      return engine.means(targets_, conditions_, options);
+    });
+    DictOf<double> dict;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      dict[to_python(bound_.model().name(targets_[i]))] = found[i];
+    }
+    return dict;
+  }
+
+  DictOf<nb::any> mixture(std::size_t max_rows) const {
+    const auto [found, gaps] = run([&](const Engine& engine, const QueryOptions& options) {
+      Mixture mixture = engine.mixture(targets_, conditions_, options);
+      return std::pair(std::move(mixture), named_gaps(engine, targets_, conditions_, {}, options));
+    });
+    warn_of_labels(targets_);
+    return mixture_fields(bound_, found, gaps, max_rows);
   }
 
   Answer<Marginals> marginals() const { return answer(&Engine::marginals); }
@@ -138,6 +205,7 @@ class Request {
   Conditions conditions_;
   std::optional<EvidenceRows> rows_;  // Kept for gaps and intervals, if the model was fitted.
   double memory_limit_;
+  bool names_targets_ = false;
 };
 
 }  // namespace
@@ -177,6 +245,9 @@ void bind_queries(nb::module_& module) {
   nb::class_<Request>(module, "Request")
       .def(nb::init<const BoundModel&, handle, handle, handle, handle, handle, handle, handle>(),
            nb::arg(), kAny, kAny, kAny, kAny, kAny, kAny, kAny)
+      .def("prepare", &Request::prepare)
+      .def("means", &Request::means)
+      .def("mixture", &Request::mixture)
       .def("marginals", &Request::marginals)
       .def("joint", &Request::joint)
       .def("most_probable", &Request::most_probable)

@@ -3,6 +3,7 @@
 
 #include "hyperdo/view/answers.hpp"
 #include "hyperdo/view/samples.hpp"
+#include "view/answer_parts.hpp"
 #include "view/json.hpp"
 #include "view/support.hpp"
 
@@ -21,7 +22,7 @@ json::Member evidence(const LogEvidence& log_evidence) {
 template <class Distribution>
 json::Member marginals(const Model& model, std::span<const VertexId> targets, Distribution of) {
   const auto target = [&](std::size_t i) {
-    const auto states = model.states(targets[i]);
+    const auto states = view::marginal_labels(model, targets[i]);
     const auto state = [&](std::size_t k) {
       return json::Member(states[k], json::number(of(i)[k]));
     };

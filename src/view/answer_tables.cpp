@@ -1,12 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <span>
 #include <type_traits>
+#include <utility>
 
+#include "hyperdo/infer/measured.hpp"
+#include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/model/identified.hpp"
 #include "hyperdo/view/answers.hpp"
+#include "view/answer_parts.hpp"
 #include "view/grid.hpp"
 #include "view/sampling.hpp"
 #include "view/support.hpp"
@@ -15,6 +20,7 @@ namespace hyperdo {
 namespace {
 
 using view::Cells;
+using view::evidence_note;
 using view::Grid;
 
 /// Rounding can leave the log of one a hair below zero, which is not worth a minus sign.
@@ -28,32 +34,74 @@ std::string probability_note(std::string_view of, double log_probability) {
                      format_log_probability(log_probability), format_log(log_probability));
 }
 
-std::string evidence_note(const Model& model, const LogEvidence& log_evidence) {
-  if (log_evidence) return probability_note("the evidence", *log_evidence);
-  if (has_open_effects(model)) {
-    return "Probability of the evidence: not identified, or past the memory limit";
-  }
-  return "Probability of the evidence: not computed, since it needs more than the memory limit";
-}
-
-/// The variable, state and probability of one entry of marginals that are laid end to end. A
-/// variable is named beside its first state only.
+/// An entry of marginals that are laid end to end: its target, and its place among that one's.
 template <class Answer>
-Cells marginal_cells(const Model& model, const Answer& answer, std::size_t entry) {
+std::pair<VertexId, std::size_t> place_of_entry(const Answer& answer, std::size_t entry) {
   const std::size_t offset = entry % answer.starts.back();
   const auto position = std::ranges::upper_bound(answer.starts, offset) - answer.starts.begin() - 1;
-  const VertexId target = answer.targets[position];
-  const std::size_t state = offset - answer.starts[position];
-  return {state == 0 ? model.name(target) : "", model.states(target)[state],
-          format_probability(answer.probabilities[entry])};
+  return {answer.targets[position], offset - answer.starts[position]};
+}
+
+template <class Answer>
+std::string entry_text(const Model& model, const Answer& answer, std::size_t entry) {
+  const double number = answer.probabilities[entry];
+  if constexpr (!std::is_same_v<Answer, Joint>) {
+    if (const auto [target, place] = place_of_entry(answer, entry); model.is_measurement(target)) {
+      return place == 0 ? view::format_mean(number, answer.probabilities[entry + 1])
+                        : view::format_measured(number);
+    }
+  }
+  return format_probability(number);
+}
+
+/// The variable, state and probability of one entry. A variable is named beside its first only.
+template <class Answer>
+Cells marginal_cells(const Model& model, const Answer& answer, std::size_t entry) {
+  const auto [target, place] = place_of_entry(answer, entry);
+  return {place == 0 ? model.name(target) : "", view::marginal_labels(model, target)[place],
+          entry_text(model, answer, entry)};
+}
+
+std::vector<view::Column> marginal_columns(const Model& model, std::span<const VertexId> targets) {
+  if (has_mixture(model, targets)) return {{"variable"}, {"quantity"}, {"value", true}};
+  return {{"variable"}, {"state"}, {"probability", true}};
 }
 
 Grid grid_of(const Model& model, const Marginals& answer) {
   if (answer.targets.empty()) return {.notes = {evidence_note(model, answer.log_evidence)}};
-  return {{{"variable"}, {"state"}, {"probability", true}},
+  return {marginal_columns(model, answer.targets),
           answer.probabilities.size(),
           [&](std::size_t entry) { return marginal_cells(model, answer, entry); },
           {evidence_note(model, answer.log_evidence)}};
+}
+
+/// One row for each measurement, in place of a row for each of its numbers.
+Grid moments_grid(const Model& model, const Marginals& answer) {
+  std::vector<std::size_t> entries;
+  for (std::size_t i = 0; i < answer.targets.size(); ++i) {
+    const std::size_t rows = std::max<std::size_t>(1, model.state_count(answer.targets[i]));
+    for (std::size_t k = 0; k < rows; ++k) entries.push_back(answer.starts[i] + k);
+  }
+  std::vector<view::Column> columns{{"variable"}};
+  if (!categories_among(model, answer.targets).empty()) {
+    columns.insert(columns.end(), {{"state"}, {"probability", true}});
+  }
+  columns.insert(columns.end(), {{"mean", true}, {"sd", true}, {"variance", true}});
+  const auto row = [&, entries, width = columns.size()](std::size_t number) {
+    const std::size_t entry = entries[number];
+    Cells cells = marginal_cells(model, answer, entry);
+    if (model.is_measurement(place_of_entry(answer, entry).first)) {
+      const double variance = answer.probabilities[entry + 1];
+      const Cells moments{cells[2], view::format_measured(std::sqrt(variance)),
+                          view::format_measured(variance)};
+      cells.resize(1);
+      cells.resize(width - moments.size());
+      cells.insert(cells.end(), moments.begin(), moments.end());
+    }
+    cells.resize(width);
+    return cells;
+  };
+  return {columns, entries.size(), row, {evidence_note(model, answer.log_evidence)}};
 }
 
 Grid grid_of(const Model& model, const Joint& answer) {
@@ -96,7 +144,8 @@ Grid grid_of(const Model& model, const RowMarginals& answer) {
             evidence_cells};
   if (answer.targets.empty()) return grid;
 
-  grid.columns.insert(grid.columns.end(), {{"variable"}, {"state"}, {"probability", true}});
+  for (const view::Column& column : marginal_columns(model, answer.targets))
+    grid.columns.push_back(column);
   grid.row_count = answer.probabilities.size();
   grid.row = [&, evidence_cells](std::size_t entry) {
     const std::size_t length = answer.starts.back();
@@ -114,16 +163,23 @@ Grid grid_of(LogPartition answer) {
                                 format_log(answer.value / std::numbers::ln10))}};
 }
 
-/// The arguments must outlive the grid, which has a row for each of their numbers.
-void add_end_columns(Grid& grid, std::span<const double> lower, std::span<const double> upper,
-                     std::string (*format)(double)) {
+/// The answers must outlive the grid, which has a row for each entry that `text` shows.
+template <class Answer, class Text>
+void add_end_columns(Grid& grid, const Answer& lower, const Answer& upper, Text text) {
   if (grid.columns.empty()) return;
   grid.columns.insert(grid.columns.end(), {{"lower", true}, {"upper", true}});
-  grid.row = [=, row = std::move(grid.row)](std::size_t entry) {
+  grid.row = [&lower, &upper, text, row = std::move(grid.row)](std::size_t entry) {
     Cells cells = row(entry);
-    cells.insert(cells.end(), {format(lower[entry]), format(upper[entry])});
+    cells.insert(cells.end(), {text(lower, entry), text(upper, entry)});
     return cells;
   };
+}
+
+template <class Answer>
+void add_entry_ends(Grid& grid, const Model& model, const Answer& lower, const Answer& upper) {
+  add_end_columns(grid, lower, upper, [&model](const Answer& end, std::size_t entry) {
+    return entry_text(model, end, entry);
+  });
 }
 
 std::string interval_note(double lower, double upper) {
@@ -133,12 +189,12 @@ std::string interval_note(double lower, double upper) {
 
 /// For a grid whose last note is the evidence's probability.
 template <class Answer>
-void add_ends(Grid& grid, const Answer& lower, const Answer& upper) {
+void add_ends(Grid& grid, const Model& model, const Answer& lower, const Answer& upper) {
   if constexpr (std::is_same_v<Answer, Explanation>) {
     grid.notes.insert(grid.notes.end() - 1,
                       interval_note(lower.log_probability, upper.log_probability));
   } else {
-    add_end_columns(grid, lower.probabilities, upper.probabilities, format_probability);
+    add_entry_ends(grid, model, lower, upper);
   }
   const double least = lower.log_evidence.value_or(0);
   if (upper.log_evidence && format_log(least) != format_log(0)) {
@@ -146,17 +202,25 @@ void add_ends(Grid& grid, const Answer& lower, const Answer& upper) {
   }
 }
 
-void add_ends(Grid& grid, const RowMarginals& lower, const RowMarginals& upper) {
+void add_ends(Grid& grid, const Model& model, const RowMarginals& lower,
+              const RowMarginals& upper) {
   if (lower.targets.empty()) {
-    add_end_columns(grid, lower.log_evidence, upper.log_evidence, format_log_probability);
+    add_end_columns(grid, lower, upper, [](const RowMarginals& end, std::size_t row) {
+      return format_log_probability(end.log_evidence[row]);
+    });
   } else {
-    add_end_columns(grid, lower.probabilities, upper.probabilities, format_probability);
+    add_entry_ends(grid, model, lower, upper);
   }
 }
 
 template <class Answer>
 Grid supported(const Model& model, const Answer& answer, const Support& support) {
   Grid grid = grid_of(model, answer);
+  if constexpr (std::is_same_v<Answer, Marginals>) {
+    if (!support.sampling && !support.intervals && has_mixture(model, answer.targets)) {
+      grid = moments_grid(model, answer);
+    }
+  }
   if (const auto& sampling = support.sampling) {
     view::add_sampling_columns(grid.columns);
     grid.row = [&sampling, row = std::move(grid.row)](std::size_t entry) {
@@ -167,7 +231,7 @@ Grid supported(const Model& model, const Answer& answer, const Support& support)
     grid.notes = {view::sampling_note(sampling->summary)};
   }
   if (const auto& ends = support.intervals) {
-    add_ends(grid, std::get<Answer>(ends->lower), std::get<Answer>(ends->upper));
+    add_ends(grid, model, std::get<Answer>(ends->lower), std::get<Answer>(ends->upper));
   }
   for (std::string& note : view::support_notes(support, true))
     grid.notes.push_back(std::move(note));
@@ -175,6 +239,18 @@ Grid supported(const Model& model, const Answer& answer, const Support& support)
 }
 
 }  // namespace
+
+std::string view::evidence_note(const Model& model, const LogEvidence& log_evidence) {
+  if (model.has_measurements() && log_evidence.value_or(0) != 0) {
+    return fmt::format("Probability or density of the evidence: {} (natural log {})",
+                       format_log_probability(*log_evidence), format_log(*log_evidence));
+  }
+  if (log_evidence) return probability_note("the evidence", *log_evidence);
+  if (has_open_effects(model)) {
+    return "Probability of the evidence: not identified, or past the memory limit";
+  }
+  return "Probability of the evidence: not computed, since it needs more than the memory limit";
+}
 
 std::string to_text(const Model& model, const Marginals& answer, std::size_t max_rows,
                     const Support& support) {

@@ -23,6 +23,9 @@ constexpr std::string_view kDotDefaults = R"(digraph {
   edge [color="#52606d", penwidth=1.2, arrowsize=0.75]
 )";
 
+constexpr std::string_view kEdgeLabel =
+    R"( [label=< {} >, fontsize=10, fontcolor="#1d4f8c", fontname="Liberation Sans,Arial,sans-serif"])";
+
 /// They tell crossing hyperedges apart, and mean nothing else.
 constexpr std::array kJunctionColours{"#0072b2", "#009e73", "#a8479a",
                                       "#b8860b", "#5b4fc4", "#c8372d"};
@@ -59,6 +62,10 @@ bool has_direction(const Scene& scene) {
                              [](const Hyperedge& edge) { return !edge.tail.empty(); });
 }
 
+bool has_edge_labels(const Scene& scene) {
+  return std::ranges::any_of(scene.links, [](const Link& link) { return !link.label.empty(); });
+}
+
 /// Redirection keeps a hyperedge's vertices, so it has one colour before and after.
 class Palette {
  public:
@@ -88,8 +95,10 @@ class SceneWriter {
     std::ranges::stable_sort(links, {}, [](const Link& link) {
       return std::pair<std::size_t, std::size_t>(link.ends.second, link.ends.first);
     });
-    for (const auto& [ends, stroke] : links) {
-      edge(id(ends.first), id(ends.second), stroke_attributes(stroke));
+    for (const auto& [ends, stroke, label] : links) {
+      std::string attributes(stroke_attributes(stroke));
+      if (!label.empty()) attributes += fmt::format(kEdgeLabel, dot_text(label));
+      edge(id(ends.first), id(ends.second), attributes);
     }
     for (std::size_t i = 0; i < scene_.junctions.size(); ++i) write_junction(i);
   }
@@ -199,7 +208,10 @@ Picture picture_of(std::span<const Scene> scenes) {
       picture.dot += "  graph [layout=neato, overlap=false, sep=\"+10\"]\n";
     }
   } else {
-    picture.dot += "  graph [pack=14, packmode=array_ti2]\n";  // In order, with tops aligned.
+    // Packing puts the panels in order, with tops aligned, but loses the labels of edges.
+    picture.dot += std::ranges::any_of(scenes, has_edge_labels)
+                       ? "  graph [remincross=true]\n"
+                       : "  graph [pack=14, packmode=array_ti2]\n";
     for (std::size_t i = 0; i < scenes.size(); ++i) {
       picture.dot += fmt::format(
           "  subgraph cluster_{} {{\n  graph [style=rounded, color=\"#cbd2d9\", margin=16]\n", i);

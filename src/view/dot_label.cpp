@@ -31,13 +31,17 @@ std::string bar_row(const Bar& bar) {
 }
 
 std::string box_label(const Box& box) {
-  if (box.notes.empty() && box.bars.empty()) return dot_text(box.name);
+  if (box.notes.empty() && box.bars.empty() && box.moments.empty()) return dot_text(box.name);
   const auto wide_row = [&](const std::string& content) {
     return fmt::format(R"(<tr><td colspan="{}">{}</td></tr>)", box.bars.empty() ? 1 : 3, content);
   };
   std::string rows = wide_row(dot_text(box.name));
   for (const std::string& note : box.notes) {
     rows += wide_row(R"(<font point-size="10"><i>)" + dot_text(note) + "</i></font>");
+  }
+  if (!box.moments.empty()) {
+    rows +=
+        wide_row(R"(<font point-size="11" color="#1d4f8c">)" + dot_text(box.moments) + "</font>");
   }
   for (const Bar& bar : box.bars) rows += bar_row(bar);
   return R"(<table border="0" cellspacing="0" cellpadding="1">)" + rows + "</table>";

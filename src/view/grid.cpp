@@ -83,6 +83,10 @@ std::string render_text(const Grid& grid, std::size_t max_rows) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const std::string cell = printable(cells[i]);
       const std::size_t padding = widths[i] - std::min(widths[i], display_width(cell));
+      if (cell.empty()) {
+        gap += padding + 2;
+        continue;
+      }
       const std::size_t before = grid.columns[i].is_numeric ? padding : 0;
       text.append(gap + before, ' ').append(cell);
       gap = padding - before + 2;

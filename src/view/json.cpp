@@ -39,15 +39,23 @@ std::string strings(std::span<const std::string> texts) {
 
 std::string variables(const Model& model, std::span<const VertexId> ids) {
   return array(ids.size(), [&](std::size_t i) {
-    return object(
-        {{"name", string(model.name(ids[i]))}, {"states", strings(model.states(ids[i]))}});
+    std::vector<Member> members{{"name", string(model.name(ids[i]))},
+                                model.is_measurement(ids[i])
+                                    ? Member("measurement", "true")
+                                    : Member("states", strings(model.states(ids[i])))};
+    if (const auto cuts = model.cuts(ids[i]); !cuts.empty()) {
+      members.emplace_back("cuts",
+                           array(cuts.size(), [&](std::size_t k) { return number(cuts[k]); }));
+    }
+    return object(members);
   });
 }
 
 std::string settings(const Model& model, std::span<const Setting> list) {
   return object(list.size(), [&](std::size_t i) {
     const auto [variable, state, value] = list[i];
-    return Member(model.name(variable), model.is_measurement(variable)
+    return Member(model.name(variable), model.is_measurement(variable) ? number(value)
+                                        : model.is_measurement(variable)
                                             ? number(value)
                                             : string(model.states(variable)[state]));
   });

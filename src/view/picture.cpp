@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 #include <optional>
@@ -16,6 +17,8 @@
 #include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/soft_intervention.hpp"
+#include "view/answer_parts.hpp"
+#include "view/edge_numbers.hpp"
 #include "view/scene.hpp"
 #include "view/words.hpp"
 
@@ -54,7 +57,7 @@ void hold_places(const Hypergraph& graph, const Scene& before, Scene& after) {
   for (const auto& group : before.groups) {
     after.boxes[group[0]].keeps_left = after.boxes[group[0]].is_intervened;
   }
-  for (const auto& [ends, stroke] : before.links) {
+  for (const auto& [ends, stroke, label] : before.links) {
     if (stroke == view::Stroke::kArrow && after.boxes[ends.second].is_intervened &&
         graph.members(graph.component_of(ends.second)).size() == 1) {
       after.links.push_back({ends, view::Stroke::kRemoved});
@@ -120,6 +123,24 @@ std::vector<view::Bar> bars_of(std::span<const std::string> states,
   return bars;
 }
 
+/// "mean ± standard deviation", to the third digit of the latter.
+std::string moments_text(double mean, double variance) {
+  const double spread = std::sqrt(variance);
+  if (spread == 0) return view::format_measured(mean);
+  const double step = std::pow(10, std::floor(std::log10(spread)) - 2);
+  return fmt::format("{:.12g} ± {:.12g}", step * std::round(mean / step) + 0.0,
+                     step * std::round(spread / step));
+}
+
+void label_edges(Scene& scene, const Model& model, std::span<const Edge> undecided) {
+  const view::EdgeNumbers numbers = view::edge_numbers(model, undecided);
+  for (auto& [ends, stroke, label] : scene.links) {
+    auto found = numbers.find({ends.first, ends.second});
+    if (found == numbers.end()) found = numbers.find({ends.second, ends.first});
+    if (found != numbers.end()) label = view::edge_label(model, *found, 3, 3);
+  }
+}
+
 void mark_gaps(Scene& scene, const Model& model, const Gaps& gaps) {
   if (!gaps) return add_to_title(scene, "support from data not checked");
   if (!gaps->empty()) add_to_title(scene, "no data support part of this");
@@ -133,20 +154,21 @@ void mark_gaps(Scene& scene, const Model& model, const Gaps& gaps) {
 
 void mark_conditions(Scene& scene, const Model& model, const Conditions& conditions) {
   const auto& [intervention, given, likelihoods, shifts, policy] = conditions;
-  for (const auto& [variable, state, value] : intervention) {
-    mark(scene.boxes[variable], &Box::is_intervened, "do: " + model.states(variable)[state]);
+  for (const Setting& setting : intervention) {
+    mark(scene.boxes[setting.variable], &Box::is_intervened, "do: " + label_of(model, setting));
   }
   for (const auto& [setting, amount] : shifts) {
     scene.boxes[setting.variable].notes.push_back(
-        fmt::format("shift: {} {:+}", model.states(setting.variable)[setting.state], amount));
+        model.is_measurement(setting.variable)
+            ? fmt::format("shift: {:+}", amount)
+            : fmt::format("shift: {} {:+}", label_of(model, setting), amount));
   }
   for (const VertexId variable : governed_by(policy)) {
     mark(scene.boxes[variable], &Box::is_intervened, "policy");
   }
   for (const Setting& setting : given) {
     require_known(model, setting);
-    mark(scene.boxes[setting.variable], &Box::is_observed,
-         "given: " + model.states(setting.variable)[setting.state]);
+    mark(scene.boxes[setting.variable], &Box::is_observed, "given: " + label_of(model, setting));
   }
   std::vector<VertexId> weighted;
   for (const Likelihood& likelihood : likelihoods) {
@@ -211,7 +233,10 @@ Picture draw_graph(const StructureOrPattern& graph, std::span<const VertexId> in
 Picture draw(const Engine& engine, const Conditions& conditions, std::span<const VertexId> bars,
              const DrawOptions& options, const QueryOptions& query) {
   const Model& model = engine.model();
-  const Structure structure(model.graph());
+  const auto structure_to_draw = [&](const Model& of) {
+    return options.hyperedges ? Structure(of.graph()) : view::pairwise_structure(of);
+  };
+  const Structure structure = structure_to_draw(model);
   const std::vector<bool> kept = view::part_to_draw(structure, options);
   const std::vector<bool> has_bars = flags_of(model.graph(), bars);
   std::vector<VertexId> targets = all_variables(model);
@@ -226,12 +251,21 @@ Picture draw(const Engine& engine, const Conditions& conditions, std::span<const
 
   const auto add_marks = [&](Scene& scene, bool is_after) {
     mark_conditions(scene, model, is_after ? after : before);
-    if (const FitRecord* record = model.fit_record())
-      view::mark_undecided(scene, record->undecided);
+    std::span<const Edge> undecided;
+    if (const FitRecord* record = model.fit_record()) undecided = record->undecided;
+    view::mark_undecided(scene, undecided);
+    if (model.has_measurements()) {
+      label_edges(scene, is_after ? intervened_model(model, after) : model, undecided);
+    }
     if (targets.empty()) return;
     const Marginals answer = engine.marginals(targets, is_after ? after : before, query);
     for (std::size_t i = 0; i < targets.size(); ++i) {
-      scene.boxes[targets[i]].bars = bars_of(model.states(targets[i]), answer.of(i));
+      Box& box = scene.boxes[targets[i]];
+      if (model.is_measurement(targets[i])) {
+        box.moments = moments_text(answer.of(i)[0], answer.of(i)[1]);
+      } else {
+        box.bars = bars_of(model.states(targets[i]), answer.of(i));
+      }
     }
     for (const VertexId hidden : hidden_in_query(model, targets, conditions)) {
       scene.boxes[hidden].notes.emplace_back("hidden: labels are arbitrary");
@@ -239,7 +273,7 @@ Picture draw(const Engine& engine, const Conditions& conditions, std::span<const
     mark_gaps(scene, model, named_gaps(engine, targets, is_after ? after : before, {}, query));
   };
   std::optional<Structure> changed;
-  if (changes_mechanisms(after)) changed.emplace(intervened_model(model, after).graph());
+  if (changes_mechanisms(after)) changed = structure_to_draw(intervened_model(model, after));
   return draw_marked(structure, changed, intervened, kept, options, add_marks);
 }
 

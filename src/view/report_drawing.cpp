@@ -23,7 +23,7 @@ class Restyling {
  public:
   Restyling(const Scene& scene, std::vector<bool> is_offered)
       : is_offered_(std::move(is_offered)), marks_(scene.boxes.size()) {
-    for (const auto& [ends, stroke] : scene.links) {
+    for (const auto& [ends, stroke, label] : scene.links) {
       const std::string id = stroke_id(vertex_id(ends.first), vertex_id(ends.second));
       if (stroke == Stroke::kArrow) add(ends.second, id, "cut");
       if (stroke != Stroke::kLine) continue;

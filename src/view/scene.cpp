@@ -77,7 +77,7 @@ void add_edges_as_given(Scene& scene, const Structure& structure) {
 /// from an end of each component keeps paths straight and rings round.
 void order_lines(Scene& scene) {
   const auto neighbours = Lists<VertexId>::grouped(scene.boxes.size(), [&](auto add) {
-    for (const auto& [ends, stroke] : scene.links) {
+    for (const auto& [ends, stroke, label] : scene.links) {
       if (stroke != Stroke::kLine) continue;
       add(ends.first, ends.second);
       add(ends.second, ends.first);
@@ -96,7 +96,7 @@ void order_lines(Scene& scene) {
       }
     }
   }
-  for (auto& [ends, stroke] : scene.links) {
+  for (auto& [ends, stroke, label] : scene.links) {
     if (stroke == Stroke::kLine && place[ends.second] < place[ends.first]) {
       std::swap(ends.first, ends.second);
     }
@@ -143,7 +143,7 @@ void mark_undecided(Scene& scene, std::span<const Edge> undecided) {
     pairs.insert(std::minmax(first, second));
     scene.boxes[first].is_undecided = scene.boxes[second].is_undecided = true;
   }
-  for (auto& [ends, stroke] : scene.links) {
+  for (auto& [ends, stroke, label] : scene.links) {
     if (pairs.contains(std::minmax(ends.first, ends.second))) stroke = Stroke::kUndecided;
   }
   scene.title.append(scene.title.empty() ? "" : ", ").append("dotted: undecided");

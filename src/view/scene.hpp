@@ -31,6 +31,8 @@ struct Box {
   /// Small print beneath the name, which says in words what the outline and colour say.
   std::vector<std::string> notes = {};
   std::vector<Bar> bars = {};
+  /// A measurement's mean and spread, in place of bars.
+  std::string moments = {};
 };
 
 enum class Stroke : std::uint8_t {
@@ -45,6 +47,7 @@ enum class Stroke : std::uint8_t {
 struct Link {
   Edge ends;
   Stroke stroke;
+  std::string label = {};
 };
 
 struct Scene {

@@ -8,6 +8,7 @@
 #include "hyperdo/model/intervention.hpp"
 #include "hyperdo/view/fit.hpp"
 #include "hyperdo/view/formula.hpp"
+#include "view/edge_numbers.hpp"
 #include "view/factors.hpp"
 #include "view/grid.hpp"
 #include "view/json.hpp"
@@ -45,6 +46,10 @@ struct Facts {
   std::size_t entry_count = 0;
 };
 
+Model after_settings(const Facts& facts) {
+  return facts.intervention.empty() ? facts.model : intervene(facts.model, facts.intervention);
+}
+
 std::string totals(const Facts& facts) {
   const auto entries = static_cast<double>(facts.entry_count);
   std::string text = fmt::format(
@@ -59,6 +64,7 @@ std::string totals(const Facts& facts) {
 view::Grid variable_grid(const Model& model, std::size_t most) {
   const auto row = [&model, most](std::size_t position) {
     const auto states = model.states(VertexId(position));
+    if (states.empty()) return Cells{model.name(VertexId(position)), "(a measurement)"};
     const auto state = [&](std::size_t i) { return view::symbol(states[i]); };
     return Cells{model.name(VertexId(position)),
                  view::joined(view::first_words(states.size(), most, state))};
@@ -138,11 +144,16 @@ std::string to_text(const Summary& summary, std::size_t max_rows) {
       totals(facts), render_text(variable_grid(facts.model, most), max_rows),
       render_text(component_grid(facts, most), max_rows),
       factorisation(facts.model.graph(), facts.intervened, max_rows) +
-          "\nEach Z sums the product before it over the variables of its component."};
+          fmt::format("\nEach Z {} the product before it over the variables of its component.",
+                      facts.model.has_measurements() ? "sums or integrates" : "sums")};
   if (facts.model.fit_record() != nullptr) {
     sections.push_back(to_text(FitSummary{facts.model}, max_rows));
   } else if (facts.model.has_noisy()) {
     sections.push_back(render_text(view::links_grid(facts.model), max_rows));
+  }
+  if (facts.model.fit_record() == nullptr && facts.model.has_measurements()) {
+    const view::Grid edges = view::edge_grid(after_settings(facts), most);
+    if (edges.row_count > 0) sections.push_back(render_text(edges, max_rows));
   }
   if (summary.cost) sections.push_back(cost_text(summary));
   return view::joined(sections, "\n\n");
@@ -158,6 +169,9 @@ std::string to_json(const Summary& summary) {
       {"entries", std::to_string(facts.entry_count)},
       {"factorisation", json::string(factorisation(facts.model.graph(), facts.intervened))},
       {"cost", cost_json(summary)}};
+  if (facts.model.fit_record() == nullptr && facts.model.has_measurements()) {
+    members.emplace_back("edges", view::edges_json(after_settings(facts)));
+  }
   if (facts.model.has_noisy()) members.emplace_back("links", view::links_json(facts.model));
   if (facts.model.fit_record() != nullptr) {
     members.emplace_back("fit", to_json(FitSummary{facts.model}));

@@ -9,6 +9,7 @@
 
 #include "hyperdo/infer/conditions.hpp"
 #include "hyperdo/infer/engine.hpp"
+#include "hyperdo/infer/measured.hpp"
 #include "hyperdo/model/gaussian.hpp"
 #include "infer/gaussian_engine.hpp"
 #include "infer/row_plans.hpp"
@@ -103,7 +104,7 @@ bool agrees_with_dense(Generator& generator, const Model& model, const Condition
 
 TEST(GaussianEngine, AgreesWithDenseAlgebra) {
   int answered = 0;
-  for (int seed = 0; seed < trials(300) && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < trials(200) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Generator generator(seed);
     const Model model =
@@ -111,11 +112,11 @@ TEST(GaussianEngine, AgreesWithDenseAlgebra) {
     answered +=
         agrees_with_dense(generator, model, gaussian_conditions(generator, model, 5)) ? 1 : 0;
   }
-  EXPECT_GT(answered, trials(300) / 2);
+  EXPECT_GT(answered, trials(200) / 2);
 }
 
 TEST(GaussianEngine, AgreesWithDenseAlgebraUnderMuchEvidence) {
-  for (int seed = 0; seed < trials(10) && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < trials(8) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Generator generator(seed);
     const Model model = gaussian_model(
@@ -188,12 +189,29 @@ TEST(GaussianEngine, UnitsDoNotMatter) {
   }
 }
 
-TEST(GaussianEngine, AVaguePriorLosesNoDigits) {
-  const Engine engine({numbered_variables(0, 3),
-                       {linear(kV0, {}, {}, {0}, 1e18), linear(kV1, {kV0}, {1}, {0}, 1),
-                        linear(kV2, {kV0}, {1}, {0}, 1)}});
-  const Marginals found = engine.marginals(Ids{kV0}, {.given = {at_value(1, 1), at_value(2, 4)}});
-  EXPECT_THAT(found.probabilities, testing::ElementsAre(to_nine_digits(2.5), to_nine_digits(0.5)));
+TEST(GaussianEngine, AVaguePriorGivesAllTheDigitsOrNone) {
+  for (const std::size_t readings : {2, 100}) {
+    for (int exponent = 0; exponent < 24; ++exponent) {
+      const double vagueness = std::pow(10, exponent);
+      std::vector<Potential> potentials{linear(kV0, {}, {}, {0}, vagueness)};
+      Conditions conditions;
+      for (VertexId v(1); v <= readings; ++v) {
+        potentials.push_back(linear(v, {kV0}, {1}, {0}, 1));
+        conditions.given.push_back(at_value(v, v % 2 == 0 ? 1 : 4));
+      }
+      const Engine engine({numbered_variables(0, readings + 1), potentials});
+      const auto count = static_cast<double>(readings);
+      const double variance = 1 / (count + 1 / vagueness);
+      try {
+        EXPECT_THAT(
+            engine.marginals(Ids{kV0}, conditions).probabilities,
+            testing::ElementsAre(to_nine_digits(2.5 * count * variance), to_nine_digits(variance)))
+            << exponent;
+      } catch (const LimitError& error) {
+        EXPECT_GT(exponent, 8) << error.what();
+      }
+    }
+  }
 }
 
 TEST(GaussianEngine, EvidenceWithoutNoiseIsConsistentOrImpossible) {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <set>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,16 @@ struct WrittenLinear {
 };
 
 Potential linear_potential(const Model& named, Hyperedge edge, WrittenLinear written);
+
+/// Refuses a second linear mechanism of one effect: their densities would multiply, where people
+/// expect their means to add up.
+class LinearEffects {
+ public:
+  void add(const Model& named, const Potential& mechanism);
+
+ private:
+  std::set<VertexId> effects_;
+};
 
 /// Throws InputError, with `remedy`, if a table is given to a head that holds only measurements.
 void refuse_measured_table(const Model& named, const Hyperedge& edge, std::string_view remedy);
