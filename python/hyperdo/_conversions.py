@@ -47,7 +47,8 @@ def _plain(native: _core.Model, program: str) -> _Plain:
     model = Model._of(exported)
     potentials = model.potentials
     tables = [(tail + head, cast("Array", table).copy()) for tail, head, table in potentials]
-    plain = _Plain(dict(model.variables), tables, any(len(head) > 1 for _, head, _ in potentials))
+    states = {name: exported.states(name) for name in model.variables}
+    plain = _Plain(states, tables, any(len(head) > 1 for _, head, _ in potentials))
     return plain._replace(tables=_one_for_each_scope(plain)) if plain.is_markov else plain
 
 

@@ -91,7 +91,8 @@ class Mixture(Rendered, Mapping[str, Moments]):
         import numpy as np
 
         scales = np.sqrt(self.to_array().diagonal())
-        return self.covariance / np.outer(scales, scales)
+        with np.errstate(invalid="ignore"):
+            return self._square(self.to_array() / np.outer(scales, scales))
 
     @property
     def parts(self) -> pd.DataFrame:

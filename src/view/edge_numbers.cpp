@@ -88,8 +88,9 @@ Grid edge_grid(const Model& model, std::size_t most) {
                     edge.second.values.empty() ? "varies" : edge_label(model, edge, 6, most)});
   }
   if (rows.empty()) return {};
-  return grid_of_rows({{"edge"}, {"strength", true}}, std::move(rows),
-                      {"Slopes and partial correlations hold the other parents and neighbours fixed."});
+  return grid_of_rows(
+      {{"edge"}, {"strength", true}}, std::move(rows),
+      {"Slopes and partial correlations hold the other parents and neighbours fixed."});
 }
 
 std::string edges_json(const Model& model) {

@@ -110,7 +110,8 @@ def test_alarm_is_the_familiar_dag(hyperdo, shared):
 
 
 def test_the_pictures_in_the_docs_match_their_commands(hyperdo):
-    manual = (ROOT / "README.md").read_text("utf-8") + (ROOT / "docs/drawing.md").read_text("utf-8")
+    pages = ROOT / "README.md", *ROOT.glob("docs/*.md")
+    manual = "".join(page.read_text("utf-8") for page in pages)
     commands = re.findall(
         r"^hyperdo (draw .*) --output (docs/\S+)$", manual.replace("\\\n", ""), re.M
     )
