@@ -52,6 +52,18 @@ def test_imputation_keeps_the_digits_of_the_cells(hyperdo, tmp_path):
     assert [line.split(",")[1] for line in lines] == ["salt", "1.2345678901234567", "9"]
 
 
+def test_a_fit_gives_intervals_for_means_and_variances(hyperdo, tmp_path):
+    path = tmp_path / "trial.json"
+    hyperdo.text("fit", *TRIAL, "--family", "gaussian", "--bootstrap", 80, "--output", path)
+    answer = hyperdo.json("query", path, "sleep", "--do", "therapy=yes", "--interval")
+    ends = answer["interval"]
+    for number in ("mean", "variance"):
+        lower, value, upper = (
+            part["marginals"]["sleep"][number] for part in (ends["lower"], answer, ends["upper"])
+        )
+        assert 0.7 * value < lower < value < upper < 1.3 * value
+
+
 def test_counterfactuals_and_feedback_are_refused(hyperdo):
     for words in (
         ["counterfactual", MODEL, "--do", "drug=yes"],

@@ -127,6 +127,23 @@ def test_rows_are_floats_that_a_file_keeps_exactly(fitted, tmp_path):
     assert list(map(float, saved["age"])) == list(rows["age"])
 
 
+def test_predictions_are_the_answers_to_single_queries(fitted, table):
+    rows = table[list(fitted.variables)].head(4).copy()
+    rows.loc[1, "dose"] = rows.loc[2, "drug"] = rows.loc[2, "age"] = np.nan
+    found = fitted.predict(rows, "score", impute=True)
+    for i, row in rows.iterrows():
+        cells = row.dropna()
+        answer = fitted.query("score", given=cells.drop("score"))["score"]
+        assert found.loc[i, "score_predicted"] == pytest.approx(answer.mean)
+        assert found.loc[i, "score_sd"] ** 2 == pytest.approx(answer.variance)
+        whole = fitted.query(given=cells)
+        assert found.loc[i, "log_likelihood"] == pytest.approx(whole.log_evidence)
+        for name in ("dose", "age"):
+            assert found.loc[i, name] == pytest.approx(whole[name].mean)
+        assert whole["drug"][found.loc[i, "drug"]] >= 0.5
+    assert fitted.log_likelihood(table) == pytest.approx(fitted.fit_summary.log_likelihood)
+
+
 def test_a_binned_model_predicts_from_raw_numbers(table):
     model = hd.fit("age -> chosen", table, bins={"age": [45, 55]})
     found = model.predict({"age": [20, 45, 45.1, 80], "chosen": ["no"] * 4}, "chosen")
@@ -159,6 +176,8 @@ def test_a_gap_in_a_category_widens_a_mean_by_what_it_could_do(table):
     with pytest.warns(UserWarning, match="No data support"):
         ranking = model.rank("score", {"site": "east"})
     assert ranking["expected_lower"][0] == pytest.approx(effect.interval.lower.treated)
+    answer = model.query("score", do={"site": "east"}, interval=True)
+    assert answer.interval.lower["score"].mean == pytest.approx(effect.interval.lower.treated)
 
 
 def test_what_is_only_for_categories_is_refused(fitted):
