@@ -15,13 +15,23 @@
 namespace hyperdo {
 namespace {
 
+/// The usual settings, but for a lone outcome's and for each measurement's middle one.
+std::vector<Setting> report_candidates(const Model& model, const Outcome& outcome,
+                                       std::span<const Setting> usual) {
+  const std::vector<VertexId> counted = outcome_variables(outcome);
+  std::vector<Setting> candidates;
+  for (std::size_t i = 0; i < usual.size(); ++i) {
+    const VertexId variable = usual[i].variable;
+    const bool is_middle = model.is_measurement(variable) && i > 0 && i + 1 < usual.size() &&
+                           usual[i - 1].variable == usual[i + 1].variable;
+    if (!is_middle && counted != std::vector{variable}) candidates.push_back(usual[i]);
+  }
+  return candidates;
+}
+
 Finding<SupportedRanking> rank_for_report(const Engine& engine, RankQuestion question,
                                           const ReportOptions& options) {
-  if (const auto variables = outcome_variables(question.outcome); variables.size() == 1) {
-    std::erase_if(question.candidates,
-                  [&](const Setting& candidate) { return candidate.variable == variables[0]; });
-  }
-  if (question.candidates.empty()) return {{}, "there is nothing to set but the outcome"};
+  if (question.candidates.empty()) return {{}, "no variable but the outcome has values to try"};
   return attempt([&] {
     Ranking ranking = rank(engine, question, options.query);
     std::optional<double> level = options.level;
@@ -115,6 +125,7 @@ Report make_report(const Engine& engine, const ReportOptions& options) {
                 .checks = {{}, "no data were given to test the implied independences on"}};
   if (options.data) {
     DataCheckOptions own = options.check;
+    own.variables = variables_of(model);
     own.progress = query.progress;
     report.checks = attempt([&] { return check(structure_of(model), *options.data, own); });
   }
@@ -122,8 +133,11 @@ Report make_report(const Engine& engine, const ReportOptions& options) {
   const Outcome outcome = report.chose_outcome ? default_outcome(model) : options.outcome;
   report.baseline = baseline_outlook(engine, outcome, query);
   std::vector<Setting> settings = usual_settings(model, report.baseline);
-  report.ranked = rank_for_report(
-      engine, {.outcome = outcome, .candidates = settings, .lowest = options.lowest}, options);
+  report.ranked = rank_for_report(engine,
+                                  {.outcome = outcome,
+                                   .candidates = report_candidates(model, outcome, settings),
+                                   .lowest = options.lowest},
+                                  options);
 
   const std::vector<Influence> influences = influences_on(model, outcome, report.ranked);
   report.experiment = experiment_for(model, outcome, options, settings, influences);

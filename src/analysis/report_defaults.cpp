@@ -129,8 +129,18 @@ Experiment experiment_for(const Model& model, const Outcome& outcome, const Repo
   std::vector<Setting> named = options.treated;
   for (const VertexId variable : options.treatments) named.push_back({variable, {}});
   for (const VertexId variable : outcome_variables(named)) {
-    add_arms(experiment, model, usual, variable, setting_among(options.treated, variable),
-             setting_among(options.versus, variable));
+    const std::optional<Setting> treated = setting_among(options.treated, variable);
+    const std::optional<Setting> versus = setting_among(options.versus, variable);
+    if (!model.is_measurement(variable)) {
+      add_arms(experiment, model, usual, variable, treated, versus);
+      continue;
+    }
+    if (versus) experiment.baseline.intervention.push_back(*versus);
+    if (treated) {
+      add_treatment(experiment, model, *treated);
+    } else {
+      add_treatment(experiment, model, variable);
+    }
   }
   if (!named.empty()) return experiment;
 

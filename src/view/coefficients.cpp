@@ -86,7 +86,7 @@ Grid coefficients_grid(const Model& model, std::size_t max_rows) {
     std::ranges::stable_sort(order, std::greater(),
                              [&](std::size_t i) { return coefficient_strength(all[i]); });
     grid.notes.emplace_back(
-        "The strongest edges are shown. --all lists every coefficient, as does "
+        "The strongest edges are shown. fit --all lists every coefficient, as does "
         "fit_summary.coefficients in Python.");
   }
   grid.row = [&model, &all, order = std::move(order)](std::size_t i) {

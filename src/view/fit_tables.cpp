@@ -84,7 +84,7 @@ Grid terms_grid(const Model& model, std::size_t max_rows) {
   if (terms.size() > max_rows) {
     std::ranges::stable_sort(terms, std::greater(), strength);
     grid.notes.emplace_back(
-        "The strongest interactions are shown. --all lists every term, as does "
+        "The strongest interactions are shown. fit --all lists every term, as does "
         "fit_summary.interactions in Python.");
   }
   grid.columns = {{"estimate", true}, {"std. error", true}, {"term"}};

@@ -121,10 +121,32 @@ std::string effect_section(const Report& report) {
   return page_section("effect", "Seeing against doing", body);
 }
 
+/// Drops the candidates that change nothing, in the fit or in any resample, and returns how many.
+std::size_t drop_idle_candidates(Ranked<Ranking>& ranked) {
+  std::vector<CandidateOutcome>& rows = ranked.result.rows;
+  std::vector<Spread>& spreads = ranked.support.spreads;
+  std::vector<double>& gaps = ranked.support.gap_probabilities;
+  const std::size_t count = rows.size();
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const bool is_steady =
+        spreads.empty() || (spreads[i].change_lower == 0 && spreads[i].change_upper == 0);
+    if (ranked.result.change(i) == 0 && is_steady && (gaps.empty() || gaps[i] == 0)) continue;
+    std::swap(rows[kept], rows[i]);
+    if (!spreads.empty()) spreads[kept] = spreads[i];
+    if (!gaps.empty()) gaps[kept] = gaps[i];
+    ++kept;
+  }
+  if (kept == 0) return 0;
+  rows.resize(kept);
+  return count - kept;
+}
+
 std::string ranking_section(const Report& report) {
   std::string body = reason_paragraph(report.ranked.reason);
   if (report.ranked.result) {
-    const Ranked<Ranking> ranked = view::ranked_of(report);
+    Ranked<Ranking> ranked = view::ranked_of(report);
+    const std::size_t idle = drop_idle_candidates(ranked);
     const bool is_open = ranked.result.rows.size() <= kPageRows || !notices(ranked).empty();
     body = fmt::format(
         "<div class=\"chart\" role=\"img\" aria-label=\"A chart of the table "
@@ -132,6 +154,10 @@ std::string ranking_section(const Report& report) {
         "\n<details{}><summary>The ranking as a table</summary>\n{}</details>\n",
         to_svg(chart_of(ranked), kPageBars), is_open ? " open" : "",
         page_tables(to_html(ranked, is_open ? kPageBars : kPageRankedRows)));
+    if (idle > 0) {
+      body += paragraph("note", fmt::format("Left out, as the outcome stays as it is: {}.",
+                                            view::counted(idle, "intervention")));
+    }
   }
   return page_section("ranking", "Where to intervene", body);
 }

@@ -53,8 +53,9 @@ std::string ranking_finding(const Report& report) {
   const auto& [question, ranking, support] = *report.ranked.result;
   const std::optional<double> best = ranking.rows[0].expected;
   if (!best) return "";
-  const std::string_view among =
-      ranking.rows.back().expected ? "single interventions" : "those with a number";
+  const std::string_view among = ranking.rows.back().expected
+                                     ? "single interventions"
+                                     : "single interventions that have a number";
   if (are_tied(*best, ranking.baseline)) {
     return fmt::format("Among {}, none {} {}.", among, question.lowest ? "lowers" : "raises",
                        outcome_name(report));

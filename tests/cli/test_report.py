@@ -11,6 +11,7 @@ import pytest
 from pytest import approx
 
 KIDNEY = "examples/kidney_stones.json"
+PRESSURE = "examples/blood_pressure.json"
 TABLE = ["examples/kidney_stones.csv", "--weight", "count"]
 QUESTION = ["--outcome", "success=yes", "--treatment", "treatment=open"]
 TRAP = "</script><img src=x onerror=alert(1)> $a$ \\N"
@@ -63,6 +64,14 @@ def test_what_the_data_leave_open_has_no_number(hyperdo, tmp_path, structure, ke
     assert "</html>" in hyperdo.text("report", fitted, *QUESTION)
 
 
+def test_the_page_counts_the_interventions_that_change_nothing(hyperdo):
+    page = hyperdo.text("report", KIDNEY, "--outcome", "treatment=open")
+    ranking = page.split('<section id="ranking">')[1].split("</section>")[0]
+    assert "size = large" in ranking
+    assert "success" not in ranking
+    assert "stays as it is: 2 interventions" in ranking
+
+
 def test_gaps_in_the_data_are_named(hyperdo, tmp_path):
     (tmp_path / "rows.csv").write_text("a,b\n0,0\n0,1\n")
     hyperdo.text("fit", "a: 0, 1; a -> b", tmp_path / "rows.csv", "-o", tmp_path / "fit.json")
@@ -70,6 +79,41 @@ def test_gaps_in_the_data_are_named(hyperdo, tmp_path):
     assert "how b would respond" in report["assumptions"]["gaps"]
     assert "No data support" in report["findings"][0]
     assert report["interventions"][1]["done"]["data_gaps"][0]["variables"] == ["b"]
+
+
+def test_measurements_have_means_and_deviations(hyperdo):
+    question = ["--outcome", "risk", "--treatment", "pressure=120"]
+    report = hyperdo.json("report", PRESSURE, *question)
+    assert report["effect"] == hyperdo.json("effect", PRESSURE, *question[1:])
+    assert "responds linearly" in report["assumptions"]["mechanisms"]
+    settings = [each["setting"] for each in report["interventions"]]
+    assert [each["salt"] for each in settings if "salt" in each] == [7, 9, 11]
+    assert {"pressure": 119} in settings
+    for each in report["interventions"]:
+        ((name, value),) = each["setting"].items()
+        for key, option in ("done", "--do"), ("seen", "--given"):
+            truth = hyperdo.json("query", PRESSURE, option, f"{name}={value}")["marginals"]
+            found = report["baseline"]["marginals"] | each[key]["marginals"]
+            assert all(found[other] == approx(truth[other]) for other in truth)
+            assert each[key]["expected"] == approx(truth["risk"]["mean"])
+
+    page = hyperdo.text("report", PRESSURE)
+    content = json.loads(re.search('id="content">(.*?)</script>', page)[1])
+    assert content["variables"][1] == {
+        "name": "salt",
+        "labels": ["mean", "sd"],
+        "usual": "9.00 2.00",
+    }
+
+
+def test_a_fit_to_measurements_is_checked(hyperdo, tmp_path):
+    rows, fitted = tmp_path / "rows.csv", tmp_path / "fit.json"
+    hyperdo.text("sample", PRESSURE, "--rows", 200, "-o", rows)
+    hyperdo.text("fit", PRESSURE, rows, "--family", "gaussian", "--bootstrap", 40, "-o", fitted)
+    report = hyperdo.json("report", fitted, "--data", rows)
+    assert report["checks"] == hyperdo.json("check", fitted, rows)
+    assert report["checks"]["tests"]
+    assert report["effect"]["interval"]
 
 
 def test_a_large_model_offers_a_part_and_says_so(hyperdo, write_model):

@@ -18,8 +18,9 @@ struct ReportOptions {
   /// By default the variable furthest downstream, in its state "yes" or "true", or else its last.
   Outcome outcome = {};
   /// The effect is of setting all of these together: `treatments` to their last states and
-  /// `treated` as given, against `versus` or else each one's first other state. With neither, the
-  /// treatment is the variable that moves the outcome most, in its best state against its worst.
+  /// `treated` as given, against `versus` or else each one's first other state. A measurement moves
+  /// as in `add_treatment`. With neither, the treatment is the variable that moves the outcome
+  /// most, in its best state against its worst.
   std::vector<VertexId> treatments = {};
   std::vector<Setting> treated = {};
   std::vector<Setting> versus = {};
