@@ -61,6 +61,7 @@ class ExplorerWriter {
   /// The page before a choice: every variable, with the outcome's first.
   std::string baseline_json() const {
     std::vector<VertexId> order;
+    order.reserve(report_.baseline.marginals.size());
     for (const auto& each : report_.baseline.marginals) order.push_back(each.variable);
     std::ranges::stable_partition(order, [&](VertexId v) { return is_counted(v); });
     std::vector<std::string> notes;
