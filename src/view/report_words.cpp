@@ -110,9 +110,14 @@ std::string format_outcome(const Report& report, double value, bool has_sign) {
   double scale = 0;
   for (const Setting& event : report.experiment.outcome) {
     const std::vector<double>* moments = report.baseline.find(event.variable);
-    const bool is_measured =
+    const bool has_spread =
         report.model.is_measurement(event.variable) && moments != nullptr && !moments->empty();
-    scale = std::max(scale, is_measured ? std::sqrt((*moments)[1]) : 0.5);
+    scale = std::max(scale, has_spread ? std::sqrt((*moments)[1]) : 0.5);
+  }
+  // What is not certain must not read as 1.000.
+  const double short_of_one = 1 - std::abs(value);
+  if (!is_measured(report.model, report.experiment.outcome) && short_of_one > 1e-9) {
+    scale = std::min(scale, 100 * short_of_one);
   }
   const std::string digits = format_on_scale(std::abs(value), scale);
   if (digits == format_on_scale(0, scale)) return format_on_scale(0, scale);

@@ -14,6 +14,7 @@ MODEL = hd.Model(
     {name: [LOW, HIGH] for name in (X, Y, Z)},
     [([X], [Y], [9, 1, 2, 8]), ([Y], [Z], [7, 1, 1, 5])],
 )
+PAIR = hd.Model({X: [LOW, HIGH], Y: [LOW, HIGH]}, [([], [X, Y], [9, 1, 2, 8])])
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +31,11 @@ def fitted_network(rows):
     return hd.network(f"{quoted(X)} -> {quoted(Y)}", units)
 
 
+def measured(rows):
+    numbers = {name: rows[name].cat.codes + rows.index % (3 + i) for i, name in enumerate(rows)}
+    return hd.fit(MODEL.graph, rows.assign(**numbers), family="gaussian")
+
+
 RESULTS = {
     "marginals": lambda rows: MODEL.query(do={X: LOW}),
     "joint": lambda rows: MODEL.query([X, Y], joint=True),
@@ -42,15 +48,20 @@ RESULTS = {
     "best set": lambda rows: MODEL.best_set({Z: HIGH}, 2),
     "counterfactual": lambda rows: MODEL.counterfactual(Y, seen={Y: LOW}, do={X: HIGH}),
     "causation": lambda rows: MODEL.causation({X: HIGH}, {Y: HIGH}),
-    "feedback": lambda rows: MODEL.feedback(X),
+    "feedback": lambda rows: PAIR.feedback(X),
     "fit": lambda rows: hd.fit(MODEL.graph, rows).fit_summary,
     "check": lambda rows: hd.check(MODEL.graph, rows),
     "learn": hd.learn,
     "compare": lambda rows: hd.compare(MODEL.graph, MODEL.graph.intervene([Y])),
     "network": fitted_network,
     "graph": lambda rows: MODEL.graph,
-    "pattern": lambda rows: MODEL.graph.cpdag(),
+    "pattern": lambda rows: MODEL.graph.cpdag().draw(),
     "picture": lambda rows: MODEL.draw(bars=True),
+    "coefficients": lambda rows: measured(rows).fit_summary,
+    "measured ranking": lambda rows: measured(rows).rank(Z).chart(),
+    "measured effect": lambda rows: measured(rows).effect(Z, X),
+    "moments": lambda rows: measured(rows).query(do={X: 1}),
+    "measured picture": lambda rows: measured(rows).draw(bars=True, do={X: 1}),
 }
 
 

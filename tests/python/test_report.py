@@ -30,6 +30,11 @@ def test_the_keywords_reach_the_library(confounded):
     assert "Setting X=0 rather than X=1" in repr(report)
 
 
+def test_near_certainty_is_not_rounded_to_one():
+    model = hd.Model({"x": [0, 1], "y": [0, 1]}, [("x", "y", [1, 1, 3, 99_997])])
+    assert "P(y=1): 0.99997," in repr(model.report())
+
+
 def test_a_report_is_saved_and_shown(example2, tmp_path):
     report = example2.report()
     report.save(tmp_path / "page.html")
