@@ -2,6 +2,7 @@
 #include "hyperdo/view/effect.hpp"
 #include "hyperdo/view/fit.hpp"
 #include "hyperdo/view/report.hpp"
+#include "view/answer_parts.hpp"
 #include "view/json.hpp"
 #include "view/json_names.hpp"
 #include "view/report_parts.hpp"
@@ -19,9 +20,7 @@ std::string reason_json(const std::string& reason) {
 std::string outlook_json(const Model& model, const Outlook& outlook) {
   const auto marginal = [&](std::size_t position) {
     const VariableMarginal& own = outlook.marginals[position];
-    const std::vector<std::string> moments{"mean", "variance"};
-    const std::span<const std::string> keys =
-        model.is_measurement(own.variable) ? moments : model.states(own.variable);
+    const auto keys = view::marginal_labels(model, own.variable);
     const auto number = [&](std::size_t i) {
       return json::Member(keys[i], json::number(own.numbers[i]));
     };

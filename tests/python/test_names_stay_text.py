@@ -33,7 +33,7 @@ def fitted_network(rows):
 
 def measured(rows):
     numbers = {name: rows[name].cat.codes + rows.index % (3 + i) for i, name in enumerate(rows)}
-    return hd.fit(MODEL.graph, rows.assign(**numbers), family="gaussian")
+    return hd.fit(" -> ".join(map(quoted, rows)), rows.assign(**numbers), family="gaussian")
 
 
 RESULTS = {
