@@ -2,6 +2,7 @@
 from its twin in the grid before. Every link has its own strength, so no two grids share a factor.
 """
 
+import ctypes
 import json
 import os
 import subprocess
@@ -75,6 +76,7 @@ def largest_residual(means: dict[str, float], grids: int, side: int) -> float:
 def in_python(path: Path, grids: int, side: int) -> list[float]:
     vertex, targets = question(grids, side)
     loading, model = timed(hd.load, path)
+    ctypes.CDLL(None).malloc_trim(0)  # Or the query would reuse what loading freed, unseen.
     before = resident_bytes()
     Path("/proc/self/clear_refs").write_text("5")  # The peak starts again from here.
 

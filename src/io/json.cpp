@@ -27,12 +27,12 @@ class JsonReader {
   explicit JsonReader(Source& source) : source_(source), tied_(source) {}
 
   Model read() {
-    Json root = parse_json(source_);
+    Json root = parse_json(source_, [&](Json& part, Json& item) { return read_early(part, item); });
     check_version(root);
     const auto parts = json_members<6>(
         source_, root, {"format", "version", "variables", "hyperedges", "fit", "shared"}, 4);
     if (parts[5] != nullptr) tied_.read_tables(*parts[5]);
-    for (Json& item : json_items(source_, *parts[2], Json::Kind::kObject)) read_variable(item);
+    read_variables(*parts[2]);
     for (Json& item : json_items(source_, *parts[3], Json::Kind::kObject)) read_hyperedge(item);
     std::optional<Json> fit;
     if (parts[4] != nullptr) fit = std::move(*parts[4]);
@@ -64,6 +64,25 @@ class JsonReader {
   }
 
  private:
+  /// Reads a hyperedge while the file is parsed, if all that it needs has come before it.
+  bool read_early(Json& root, Json& hyperedge) {
+    Json* variables = find_member(root, "variables");
+    if (variables == nullptr || find_member(root, "format") == nullptr ||
+        find_member(root, "version") == nullptr || find_member(hyperedge, "shared") != nullptr) {
+      return false;
+    }
+    check_version(root);
+    read_variables(*variables);
+    read_hyperedge(hyperedge);
+    return true;
+  }
+
+  /// Empties the list.
+  void read_variables(Json& list) {
+    for (Json& item : json_items(source_, list, Json::Kind::kObject)) read_variable(item);
+    list.items = std::vector<Json>();
+  }
+
   void require_as_in(const Model& model, const Variable& variable, const char* place) const {
     const auto states =
         model.states(json_variable(source_, place, variable.name, model.graph().names()));

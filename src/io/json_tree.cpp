@@ -23,8 +23,8 @@ class Feed : public std::streambuf {
 
 class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  TreeBuilder(Source& source, const Feed& feed)
-      : source_(source), feed_(feed), consumed_(source.begin()) {}
+  TreeBuilder(Source& source, const Feed& feed, const TakeHyperedge& take)
+      : source_(source), feed_(feed), take_(take), consumed_(source.begin()) {}
 
   Json result() && { return std::move(open_.front().items.front()); }
 
@@ -77,7 +77,7 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
       source_.fail(
           place,
           "hyperedge {}: entry {} of the table is not valid JSON for a finite number: {:.200}",
-          open_[2].items.size() + 1, open_[4].numbers.size() + 1, reason);
+          taken_ + open_[2].items.size() + 1, open_[4].numbers.size() + 1, reason);
     }
     source_.fail(place, "this is not valid JSON: {:.200}", reason);
   }
@@ -113,6 +113,12 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
 
   bool add(Json json) {
     Json& parent = open_.back();
+    if (take_ && open_.size() == 3 && parent.key == "hyperedges" && parent.items.empty() &&
+        parent.kind == Json::Kind::kList && json.kind == Json::Kind::kObject &&
+        take_(open_[1], json)) {
+      ++taken_;
+      return true;
+    }
     json.position = static_cast<std::uint32_t>(parent.items.size() + parent.numbers.size());
     parent.items.push_back(std::move(json));
     return true;
@@ -131,6 +137,8 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
 
   Source& source_;
   const Feed& feed_;
+  const TakeHyperedge& take_;
+  std::size_t taken_ = 0;
   const char* consumed_;
   std::vector<Json> open_{1};  // A holder for the result, then the values that are not yet closed.
   std::string key_;
@@ -139,10 +147,10 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
-Json parse_json(Source& source) {
+Json parse_json(Source& source, const TakeHyperedge& take) {
   Feed feed(source.text());
   std::istream stream(&feed);
-  TreeBuilder builder(source, feed);
+  TreeBuilder builder(source, feed, take);
   nlohmann::json::sax_parse(stream, &builder);
   return std::move(builder).result();
 }

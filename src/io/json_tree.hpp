@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +23,12 @@ struct Json {
   std::vector<Json> items;      ///< An object's members, with repeats, or the rest of a list.
 };
 
+/// Is offered each object in the root's "hyperedges", with the root's members so far, until it
+/// declines one. Those that it takes stay out of the tree, which is ten times the size of its text.
+using TakeHyperedge = std::function<bool(Json& root, Json& hyperedge)>;
+
 /// Throws InputError for text that is not JSON, and LimitError if it is nested too deeply.
-Json parse_json(Source& source);
+Json parse_json(Source& source, const TakeHyperedge& take = {});
 
 /// `text`, which is UTF-8, as a JSON string.
 std::string json_string(std::string_view text);

@@ -50,6 +50,14 @@ TEST(GaussianJson, ReadsLinearMechanismsAndRows) {
   EXPECT_EQ(numbers_of(rows, 0), Numbers({2, 1, 1, 3, 0, 0}));
 }
 
+TEST(GaussianJson, TheKeysComeInAnyOrder) {
+  const Model model = parse_model(
+      R"({"hyperedges": [{"precision": 2, "head": ["x"], "tail": []}], "version": 1,
+          "variables": [{"measurement": true, "name": "x"}], "format": "hyperdo"})",
+      Format::kJson);
+  EXPECT_EQ(numbers_of(model, 0), Numbers({2, 0}));
+}
+
 TEST(GaussianJson, RefusesBadHyperedges) {
   const auto refused = [](const std::string& hyperedges, const std::string& message) {
     expect_refused(Format::kJson, with_measured_hyperedges(hyperedges), message);
