@@ -66,7 +66,7 @@ std::string measured_answer(const Request& request, bool wants_means, bool as_js
                    : to_text(request.model, result, kMostQueryRows, gaps);
   };
   const auto& [model, question, targets, conditions, rows, options] = request;
-  if (wants_means) return shown(Means{targets, engine.means(targets, conditions, options)});
+  if (wants_means) return shown(TargetMeans{targets, engine.means(targets, conditions, options)});
   return shown(engine.mixture(targets, conditions, options));
 }
 
@@ -96,6 +96,17 @@ void print_with_notice(const Request& request, const std::string& answer) {
   if (const auto notice = label_notice(model, hidden)) report("note", *notice);
 }
 
+void require_one_question(const RequestArguments& typed, bool log_evidence, bool log_partition) {
+  const bool about_targets = typed.joint || typed.most_probable || !typed.targets.empty();
+  if (log_evidence && log_partition) {
+    throw InputError("--log-evidence and --log-partition are different questions; keep one");
+  }
+  if ((log_evidence || log_partition) && about_targets) {
+    throw InputError(fmt::format("{} takes no targets, --joint or --most-probable; remove them",
+                                 log_evidence ? "--log-evidence" : "--log-partition"));
+  }
+}
+
 }  // namespace
 
 void query(Arguments& arguments) {
@@ -115,14 +126,7 @@ void query(Arguments& arguments) {
                 "Ask for a Markov network's log partition function");
   arguments.parse(kQueryExamples);
 
-  const bool about_targets = typed.joint || typed.most_probable || !typed.targets.empty();
-  if (log_evidence && log_partition) {
-    throw InputError("--log-evidence and --log-partition are different questions; keep one");
-  }
-  if ((log_evidence || log_partition) && about_targets) {
-    throw InputError(fmt::format("{} takes no targets, --joint or --most-probable; remove them",
-                                 log_evidence ? "--log-evidence" : "--log-partition"));
-  }
+  require_one_question(typed, log_evidence, log_partition);
   Request request = typed.resolve();
   const auto sampling = method.resolve_method(request.options);
   if (means || (typed.joint && has_mixture(request.model, request.targets))) {

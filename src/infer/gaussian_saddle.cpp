@@ -27,7 +27,8 @@ NoisyCauses::Combination NoisyCauses::slopes(std::uint32_t row) const {
 void NoisyCauses::add(Combination& sum, double multiple, const Combination& terms) {
   for (const auto& [row, value] : terms) {
     const double term = multiple * value;
-    if (std::abs(sum[row] += term) <= 1e-12 * std::abs(term)) sum.erase(row);
+    const double total = sum[row] += term;
+    if (std::abs(total) <= 1e-12 * std::abs(term)) sum.erase(row);
   }
 }
 

@@ -23,7 +23,7 @@
 namespace hyperdo::python {
 namespace {
 
-nb::bytes as_bytes(std::span<const double> numbers) {
+nb::bytes bytes_of_reals(std::span<const double> numbers) {
   return nb::bytes(numbers.data(), numbers.size_bytes());
 }
 
@@ -44,13 +44,13 @@ DictOf<nb::any> mixture_fields(const BoundModel& bound, const Mixture& mixture, 
   }
   DictOf<nb::any> fields;
   fields["targets"] = to_python(model.graph().names(), mixture.targets);
-  fields["means"] = as_bytes(mixture.means);
-  fields["covariances"] = as_bytes(mixture.covariances);
-  fields["covariances_within"] = as_bytes(mixture.covariances_within);
+  fields["means"] = bytes_of_reals(mixture.means);
+  fields["covariances"] = bytes_of_reals(mixture.covariances);
+  fields["covariances_within"] = bytes_of_reals(mixture.covariances_within);
   fields["categories"] = categories;
   fields["states"] = states;
   fields["weights"] = weights;
-  fields["part_means"] = as_bytes(means);
+  fields["part_means"] = bytes_of_reals(means);
   fields["log_evidence"] = mixture.log_evidence;
   fields["text"] = to_python(hyperdo::to_text(model, mixture, max_rows, gaps));
   fields["html"] = to_python(to_html(model, mixture, max_rows, gaps));

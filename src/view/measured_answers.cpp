@@ -120,7 +120,7 @@ std::string exact_answer_json(const Model& model, std::vector<json::Member> memb
 
 }  // namespace
 
-std::string to_text(const Model& model, const Means& answer, std::size_t max_rows,
+std::string to_text(const Model& model, const TargetMeans& answer, std::size_t max_rows,
                     const Gaps& gaps) {
   const auto row = [&](std::size_t i) {
     return view::Cells{model.name(answer.targets[i]), view::format_measured(answer.values[i])};
@@ -130,7 +130,7 @@ std::string to_text(const Model& model, const Means& answer, std::size_t max_row
       max_rows);
 }
 
-std::string to_json(const Model& model, const Means& answer, const Gaps& gaps) {
+std::string to_json(const Model& model, const TargetMeans& answer, const Gaps& gaps) {
   const auto mean = [&](std::size_t i) {
     return json::Member(model.name(answer.targets[i]), json::number(answer.values[i]));
   };

@@ -154,28 +154,32 @@ TEST(GaussianEngine, ACauseOfOneNeighbourMovesTheOther) {
   EXPECT_THAT(engine.means(Ids{kV2}, {.shifts = {{{kV2, {}}, 3}}}), ElementsAre(to_nine_digits(4)));
 }
 
+/// The model of each measurement times its unit.
+Model in_units(const Model& model, const Reals& units) {
+  std::vector<Potential> potentials = potentials_of(model);
+  for (auto& [tail, head, numbers, noisy, is_exact] : potentials) {
+    if (!model.is_measurement(head[0])) continue;
+    auto number = numbers.begin();
+    for (const Ids& columns : {head, measurements_among(model, tail)}) {
+      for (const VertexId row : head) {
+        for (const VertexId column : columns) *number++ /= units[row] * units[column];
+      }
+    }
+    for (std::size_t i = 0; number != numbers.end(); ++i) *number++ /= units[head[i % head.size()]];
+  }
+  return {variables_of(model), potentials};
+}
+
 TEST(GaussianEngine, UnitsDoNotMatter) {
   for (int seed = 0; seed < trials(30); ++seed) {
     Generator generator(seed);
     const Model model = gaussian_model(generator, {.exact = 0.3});
     Reals units(model.variable_count());
     for (double& unit : units) unit = generator.chance(0.5) ? 1e-9 : 1e9;
-    std::vector<Potential> potentials = potentials_of(model);
-    for (auto& [tail, head, numbers, noisy, is_exact] : potentials) {
-      if (!model.is_measurement(head[0])) continue;
-      auto number = numbers.begin();
-      for (const Ids& columns : {head, measurements_among(model, tail)}) {
-        for (const VertexId row : head) {
-          for (const VertexId column : columns) *number++ /= units[row] * units[column];
-        }
-      }
-      for (std::size_t i = 0; number != numbers.end(); ++i)
-        *number++ /= units[head[i % head.size()]];
-    }
     Conditions conditions{.given = gaussian_conditions(generator, model, 5).given};
     const auto dense = DenseGaussian::of(model, conditions);
     for (Setting& seen : conditions.given) seen.value *= units[seen.variable];
-    const Engine engine({variables_of(model), potentials});
+    const Engine engine(in_units(model, units));
     if (!dense) {
       EXPECT_THROW(engine.marginals({}, conditions), NoAnswerError);
       continue;

@@ -11,14 +11,14 @@
 namespace hyperdo {
 
 /// The result of `Engine::means`.
-struct Means {
+struct TargetMeans {
   std::vector<VertexId> targets;
   std::vector<double> values;
 };
 
-std::string to_text(const Model& model, const Means& answer, std::size_t max_rows = kAllRows,
+std::string to_text(const Model& model, const TargetMeans& answer, std::size_t max_rows = kAllRows,
                     const Gaps& gaps = std::vector<NamedGap>());
-std::string to_json(const Model& model, const Means& answer,
+std::string to_json(const Model& model, const TargetMeans& answer,
                     const Gaps& gaps = std::vector<NamedGap>());
 
 std::string to_text(const Model& model, const Mixture& answer, std::size_t max_rows = kAllRows,
