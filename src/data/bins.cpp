@@ -113,6 +113,7 @@ class Binner {
       return codings = source(arguments...);
     };
     Rows rows = read_rows(keep_codings, selection_, progress).rows;
+    rows.values.resize(counts_.size());  // A table without rows has none.
     parallel_for(counts_.size(), [&](std::size_t first, std::size_t last) {
       for (std::size_t i = first; i < last; ++i) {
         if (counts_[i] > 0 && codings[i].is_measurement) bin(rows, i, codings[i]);

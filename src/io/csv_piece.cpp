@@ -129,8 +129,10 @@ void CsvPiece::read(std::string_view text, const CsvPlan& plan) {
     } else if (found != CsvScanner::Found::kRecord) {
       break;
     } else if (is_blank_row(cells)) {
-      // Only in a table of one column is this how a missing cell is written.
-      if (plan.header.names.size() > 1 || !fits_header(cells, plan.header)) continue;
+      // Only in a table of one column is this how a missing cell is written; a weight is never
+      // missing.
+      if (plan.header.names.size() > 1 || plan.weight_cell || !fits_header(cells, plan.header))
+        continue;
       codes.resize(++rows * plan.columns.size(), kMissingCode);
       if (plan.has_numbers) values.resize(codes.size(), NAN);
       ++blank_rows;

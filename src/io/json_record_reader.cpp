@@ -283,10 +283,11 @@ class RecordReader {
       std::sort(some.begin(), some.end());
       return std::ranges::equal(some, sorted);
     };
-    const ComponentId id = graph.component_of(fit.members.empty() ? VertexId() : fit.members[0]);
-    require(is_current ? !is_listed[id] && same_set(fit.members, graph.members(id))
-                       : !fit.members.empty(),
-            *members, "a component of the model, listed once");
+    constexpr std::string_view kComponent = "a component of the model, listed once";
+    require(!fit.members.empty(), *members, kComponent);
+    const ComponentId id = graph.component_of(fit.members[0]);
+    require(!is_current || (!is_listed[id] && same_set(fit.members, graph.members(id))), *members,
+            kComponent);
     is_listed[id] = true;
     require(!is_current || same_set(fit.parents, graph.parents(id)), *parents,
             "the component's parents");
