@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "data/spelling.hpp"
@@ -15,6 +16,8 @@ namespace hyperdo::networks {
 namespace {
 
 constexpr std::array<std::string_view, 3> kPoolNames{"mean", "sum", "any"};
+/// Edges, terms and states, counted each time that they are stated.
+constexpr std::size_t kMostStated = 100'000;
 
 /// Variables on one side of a sign.
 struct Side {
@@ -59,6 +62,7 @@ class TemplateReader {
     outline_.arrows = graph_.arrows;
     outline_.lines = graph_.lines;
     const Structure outline(std::move(outline_));
+    require_few_cliques();
     const Hypergraph canonical = Structure(std::move(graph_)).hypergraph();
     for (HyperedgeId edge; edge < canonical.hyperedge_count(); ++edge) {
       auto [tail, head] = canonical.hyperedge(edge);
@@ -86,6 +90,34 @@ class TemplateReader {
 
  private:
   bool at_end() const { return in_.at_break() || in_.token().empty(); }
+
+  /// Lists multiply, so a short text could ask for much.
+  void count(std::size_t items) {
+    stated_ += items;
+    if (stated_ <= kMostStated) return;
+    in_.fail<LimitError>(start_,
+                         fmt::format("the template states more than {} edges, terms and states, "
+                                     "the limit; state each once, and shorten the lists",
+                                     kMostStated));
+  }
+
+  /// Each clique of lines is a term, so this stops long before the maximal ones could be listed.
+  void require_few_cliques() const {
+    std::set<std::pair<VertexId, VertexId>> lines;
+    for (const auto [a, b] : graph_.lines) lines.insert(std::minmax(a, b));
+    std::vector<std::vector<VertexId>> cliques;
+    cliques.reserve(lines.size());
+    for (const auto& [a, b] : lines) cliques.push_back({a, b});
+    for (std::size_t i = 0; i < cliques.size(); ++i) {
+      if (cliques.size() > kMaxNetworkParameters) refuse_size();
+      const std::vector<VertexId> clique = cliques[i];
+      for (const auto& [last, next] : lines) {
+        const auto is_joined = [&, to = next](VertexId v) { return lines.contains({v, to}); };
+        if (last != clique.back() || !std::ranges::all_of(clique, is_joined)) continue;
+        cliques.emplace_back(clique).push_back(next);
+      }
+    }
+  }
 
   std::string name() {
     std::string_view place = in_.token();
@@ -145,6 +177,7 @@ class TemplateReader {
         in_.fail(in_.token(), "a value belongs to one edge; give each edge its own statement");
       }
       const std::vector<double> given = values();
+      count(left.size() * right.size());
       for (const Side& a : left.singly()) {
         for (const Side& b : right.singly()) {
           sign == "<-" ? edge(b, a, false, given) : edge(a, b, sign == "--", given);
@@ -159,6 +192,9 @@ class TemplateReader {
     do {
       if (!labels.insert(name()).second) in_.fail(start_, "a state is listed twice; list it once");
     } while (in_.take(","));
+    for (const std::string& label : labels.all()) {
+      count(members.size() * (1 + label.size() / sizeof(std::string)));
+    }
     unit_.states.resize(unit_.variables.size());
     for (const VertexId member : members.variables()) {
       if (!unit_.states[member].empty()) {
@@ -251,6 +287,7 @@ class TemplateReader {
   }
 
   Term& term_like(const Term& term) {
+    count(1);
     const auto known = std::ranges::find_if(unit_.terms, [&](const Term& other) {
       return other.own == term.own && other.others == term.others;
     });
@@ -268,6 +305,7 @@ class TemplateReader {
 
   StructureScanner in_;
   std::string_view start_;
+  std::size_t stated_ = 0;
   Template unit_{};
   /// The arrows and lines within a unit, which stand for their canonical hyperedges.
   Statements graph_{};

@@ -14,6 +14,11 @@ namespace {
 
 using Group = std::vector<VertexId>;
 
+constexpr std::size_t kMaxTextVertices = 10'000'000;
+/// Groups multiply, so a short text could ask for a huge structure. It may have fewer edges.
+constexpr std::size_t kEdgesPerByte = 10;
+constexpr std::size_t kEdgesInAnyText = 1'000'000;
+
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }
@@ -58,7 +63,13 @@ class StructureReader {
  private:
   VertexId vertex_named(const std::string& name, std::string_view place) {
     if (name.empty()) in_.fail(place, "this name is empty; write one between the quotes");
-    return VertexId(said_.vertices.insert(name).first);
+    const std::size_t position = said_.vertices.insert(name).first;
+    if (position == kMaxTextVertices) {
+      in_.fail<LimitError>(
+          place, fmt::format("the structure passes the limit of {} vertices here; split it",
+                             kMaxTextVertices));
+    }
+    return VertexId(position);
   }
 
   VertexId vertex() {
@@ -179,20 +190,23 @@ class StructureReader {
       in_.fail(start, fmt::format("this hyperedge lists '{}' twice; list it once",
                                   said_.vertices[*twice]));
     }
+    count(1, start);
     said_.hyperedges.push_back({std::move(tail), std::move(head)});
     if (at_edge() || in_.token() == "=>") refuse_chained_hyperedge();
   }
 
   void states(const Group& members, std::string_view start) {
     Names labels;
+    std::size_t size = 0;
     do {
       std::string_view place = in_.token();
       const std::string label = in_.take_name();
       if (label.empty() || !labels.insert(label).second) {
         in_.fail(place, "this state is empty or listed twice; give each its own name");
       }
+      size += 1 + label.size() / sizeof(std::string);  // Each member gets a copy of a long one too.
     } while (in_.take(","));
-    count(members.size() * labels.size(), start);
+    count(members.size() * size, start);
     said_.states.resize(said_.vertices.size());
     for (const VertexId member : members) {
       std::vector<std::string>& declared = said_.states[member];
@@ -253,13 +267,15 @@ class StructureReader {
     }
   }
 
-  /// Groups multiply, so a short text can ask for a huge structure.
   void count(std::size_t items, std::string_view place) {
     item_count_ += items;
-    if (item_count_ <= kMaxEdges) return;
-    in_.fail<LimitError>(place, fmt::format("the structure passes the limit of {} edges and states "
-                                            "here; write a large group as one hyperedge, with =>",
-                                            kMaxEdges));
+    const std::size_t limit =
+        std::clamp(kEdgesPerByte * in_.text_size(), kEdgesInAnyText, kMaxEdges);
+    if (item_count_ <= limit) return;
+    in_.fail<LimitError>(place,
+                         fmt::format("the structure passes the limit of {} edges and states "
+                                     "here{}; write a large group as one hyperedge, with =>",
+                                     limit, limit < kMaxEdges ? ", for a text of its size" : ""));
   }
 
   /// "dag {", with an optional "strict" before the type and a name after it.

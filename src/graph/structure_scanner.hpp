@@ -24,6 +24,7 @@ class StructureScanner {
   /// The current token as it is written, with any quotes. Empty at the end of the text.
   std::string_view token() const { return token_; }
   std::string_view source() const { return source_; }
+  std::size_t text_size() const { return text_.size(); }
   bool at_name() const { return is_name_; }
   /// At a line's end or a semicolon.
   bool at_break() const { return token_ == "\n" || token_ == "\r" || token_ == ";"; }

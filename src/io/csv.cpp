@@ -12,6 +12,7 @@
 #include "data/spelling.hpp"
 #include "hyperdo/core/bytes.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/io/limits.hpp"
 #include "io/csv_chunks.hpp"
 #include "io/csv_piece.hpp"
 #include "io/csv_scanner.hpp"
@@ -24,7 +25,6 @@ namespace {
 // Windows start small, since all cells of the first are new, and new cells are slow.
 constexpr std::size_t kFirstWindow = 1U << 12U;
 constexpr std::size_t kUsualWindow = 1U << 21U;
-constexpr std::size_t kLongestRow = 1U << 26U;
 constexpr std::size_t kPieces = 8;
 
 constexpr std::string_view kNameTheEncoding =
@@ -41,7 +41,7 @@ CsvHeader read_header(TextStream& stream, const std::string& name, const CsvOpti
     text = stream.window(size);
     const auto line_ends =
         std::ranges::count_if(text, [](char c) { return c == '\n' || c == '\r'; });
-    if (stream.is_last() || line_ends >= 40 || size >= kLongestRow / 4) break;
+    if (stream.is_last() || line_ends >= 40 || size >= kMaxCsvRowBytes / 4) break;
   }
   if (text.substr(0, 64).find('\0') != std::string_view::npos) {
     throw InputError(fmt::format("{}: this is not UTF-8 text. {}", name, kNameTheEncoding));
@@ -103,10 +103,10 @@ class CsvReader {
       if (stream_.is_last() && done < text.size()) {
         fail(lines_, {}, "a quote in this row is never closed; close it, or remove it");
       }
-      if (done == 0 && size >= kLongestRow) {
+      if (done == 0 && size >= kMaxCsvRowBytes) {
         throw LimitError(fmt::format(
             "{}:{}: the row is longer than {}, the limit; see whether it has a quote left open",
-            name_, lines_ + 1, format_bytes(kLongestRow)));
+            name_, lines_ + 1, format_bytes(kMaxCsvRowBytes)));
       }
       chunks.add(pieces_, stream_.fraction());
       if (stream_.is_last()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <tuple>
+#include <unordered_map>
 
 #include "data/spelling.hpp"
 #include "io/csv_scanner.hpp"
@@ -85,15 +86,27 @@ std::size_t fitting_rows(const CsvHeader& header, Sample rows) {
                             [](const SampledRecord& row) { return row.cells.size(); });
 }
 
+/// For each cell, the one record that has it, or null if several do.
+using CellOwners = std::unordered_map<std::string_view, const SampledRecord*>;
+
+CellOwners cell_owners(Sample records) {
+  CellOwners owners;
+  for (const SampledRecord& record : records) {
+    for (const std::string_view cell : record.cells) {
+      const SampledRecord*& owner = owners.try_emplace(cell, &record).first->second;
+      if (owner != &record) owner = nullptr;
+    }
+  }
+  return owners;
+}
+
 /// Whether a record is more like a row than a header: other records have each of its wanted cells.
 /// If none is wanted, all count but numbers.
-bool is_like_data(Sample records, const SampledRecord& record, const Names& wanted) {
+bool is_like_data(const CellOwners& owners, const SampledRecord& record, const Names& wanted) {
   return std::ranges::all_of(record.cells, [&](std::string_view cell) {
     if (wanted.size() > 0 ? !wanted.find(lower_case(cell_text(cell))) : number_in(cell).has_value())
       return true;
-    return std::ranges::any_of(records, [&](const SampledRecord& other) {
-      return &other != &record && std::ranges::find(other.cells, cell) != other.cells.end();
-    });
+    return owners.at(cell) == nullptr;
   });
 }
 
@@ -105,6 +118,7 @@ struct Candidate {
 
 void consider(Sample sample, char separator, const Names& wanted, std::optional<Candidate>& best) {
   const Names none;
+  CellOwners owners;
   std::size_t reach = 0;
   for (const SampledRecord& record : sample) reach = std::max(reach, record.reach);
   for (std::size_t i = 0; i < sample.size(); ++i) {
@@ -113,7 +127,8 @@ void consider(Sample sample, char separator, const Names& wanted, std::optional<
     const std::size_t matches = std::ranges::count_if(header.names, [&](const std::string& name) {
       return wanted.find(lower_case(name)).has_value();
     });
-    if (i > 0 && is_like_data(sample, sample[i], matches > 0 ? wanted : none)) continue;
+    if (i == 1) owners = cell_owners(sample);
+    if (i > 0 && is_like_data(owners, sample[i], matches > 0 ? wanted : none)) continue;
     const std::size_t fitting = fitting_rows(header, records.subspan(1));
     const bool heads_table = 2 * fitting >= records.size() - 1 && (i == 0 || fitting > 0) &&
                              2 * (sample[i].reach + (header.names[0].empty() ? 1 : 0)) > reach;

@@ -1,9 +1,14 @@
 #include "io/csv_scanner.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
 #include "data/spelling.hpp"
+#include "hyperdo/core/error.hpp"
+#include "hyperdo/io/limits.hpp"
 #include "io/csv_formula.hpp"
 
 namespace hyperdo {
@@ -37,6 +42,13 @@ bool is_blank_between(const char* begin, const char* end) {
 std::size_t line_end_size(std::string_view rest) {
   if (rest.starts_with("\r\n")) return 2;
   return rest.starts_with("\r\r\n") ? 3 : 1;
+}
+
+std::size_t room_after(std::size_t cells) {
+  if (cells < kMaxCsvColumns) return std::min(2 * cells + 16, kMaxCsvColumns);
+  throw LimitError(fmt::format(
+      "a row of the table has more than {} cells, the limit; see whether it has lost its line ends",
+      kMaxCsvColumns));
 }
 
 }  // namespace
@@ -87,7 +99,7 @@ CsvScanner::Found CsvScanner::next() {
       if (*mark == '"' || !is_blank_between(closing + 1, mark)) return stop(Found::kTextAfterQuote);
     }
     while (*mark == '"') mark = marks.next();
-    if (count == cells_.size()) cells_.resize(2 * count + 16);
+    if (count == cells_.size()) cells_.resize(room_after(count));
     cells_[count++] = {start, mark};
   }
   position_ = mark + line_end_size({mark, marks.end});

@@ -69,17 +69,26 @@ void write_all(int descriptor, const std::function<void(const ByteSink&)>& produ
 
 }  // namespace
 
-FileStream::FileStream(const fs::path& path)
-    : path_(path), stream_(gzopen(path.c_str(), "rbe"), gzclose) {
+FileStream::FileStream(const fs::path& path, std::size_t max_bytes)
+    : path_(path), max_bytes_(max_bytes), stream_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!stream_) cannot("read", path, system_reason());
   gzbuffer(stream_.get(), kChunk / 2);
   std::error_code no_size;
   if (fs::is_regular_file(path, no_size)) stored_ = fs::file_size(path, no_size);
+  check_size(stored_);
+}
+
+void FileStream::check_size(std::size_t size) const {
+  if (size <= max_bytes_) return;
+  throw LimitError(
+      as_utf8(fmt::format("{} holds more than {}, the limit for a file", path_.string(),
+                          format_bytes(static_cast<double>(max_bytes_)))));
 }
 
 std::size_t FileStream::read(char* bytes, std::size_t size) {
   const std::size_t count = gzfread(bytes, 1, size, stream_.get());
   check_status(stream_.get(), path_);
+  check_size(gztell(stream_.get()));
   return count;
 }
 
@@ -89,22 +98,14 @@ double FileStream::fraction() const {
 }
 
 std::string read_file(const fs::path& path, const Progress& progress, std::size_t max_bytes) {
-  FileStream file(path);
-  const auto check_size = [&](std::size_t size) {
-    if (size <= max_bytes) return;
-    throw LimitError(
-        as_utf8(fmt::format("{} holds more than {}, the limit for a file", path.string(),
-                            format_bytes(static_cast<double>(max_bytes)))));
-  };
+  FileStream file(path, max_bytes);
   const std::size_t stored = file.stored();
-  check_size(stored);
 
   Reporter reporter(progress, "reading");
   std::string chunk(kChunk, '\0');
   // Empty at the end of the file.
   const auto next_chunk = [&] {
     const std::size_t count = file.read(chunk.data(), kChunk);
-    check_size(gztell(file.handle()));
     reporter.report(file.fraction());
     return std::string_view(chunk.data(), count);
   };

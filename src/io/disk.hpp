@@ -15,10 +15,10 @@ struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's.
 namespace hyperdo {
 
 /// A file or a pipe, decompressed if it is gzipped. Throws InputError if it cannot be read or is
-/// damaged.
+/// damaged, and LimitError past `max_bytes`.
 class FileStream {
  public:
-  explicit FileStream(const std::filesystem::path& path);
+  FileStream(const std::filesystem::path& path, std::size_t max_bytes);
 
   /// Returns how many bytes it read: fewer than `size` only at the end.
   std::size_t read(char* bytes, std::size_t size);
@@ -28,7 +28,10 @@ class FileStream {
   gzFile_s* handle() const { return stream_.get(); }
 
  private:
+  void check_size(std::size_t size) const;
+
   std::filesystem::path path_;
+  std::size_t max_bytes_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
   std::size_t stored_ = 0;
 };

@@ -16,6 +16,7 @@
 #include "hyperdo/model/structure.hpp"
 #include "io/disk.hpp"
 #include "io/formats.hpp"
+#include "io/json_tree.hpp"
 #include "io/network.hpp"
 #include "io/utf8.hpp"
 
@@ -109,10 +110,42 @@ Exported for_other_programs(const Model& model, std::string_view target, bool ke
   return plain;
 }
 
-void check_writable(const Model& model, Format format) {
+std::size_t total_states(const Model& model) {
   std::size_t states = 0;
+  for (const VertexId variable : all_variables(model)) states += model.state_count(variable);
+  return states;
+}
+
+/// As a reader counts them, for which a noisy link has the effect's states twice.
+double total_entries(const Model& model) {
+  double entries = 0;
+  for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
+    const std::size_t repeats =
+        model.noisy(edge) != nullptr ? model.state_count(model.graph().head(edge)[0]) : 1;
+    entries += static_cast<double>(model.numbers(edge).size() * repeats);
+  }
+  return entries;
+}
+
+/// The limits that depend on the text.
+void check_readable(const Model& model, Format format, const std::string& text) {
+  check_written_bytes(text);
+  const auto check = [&](bool fits, std::string_view what, std::string_view remedy) {
+    if (fits) return;
+    throw LimitError(fmt::format("a file of {} would be past its limit on {}; {}",
+                                 format_bytes(static_cast<double>(text.size())), what, remedy));
+  };
+  if (format == Format::kJson || format == Format::kXdsl) {
+    check(total_entries(model) <= static_cast<double>(max_table_entries(text.size())),
+          "table entries", "give shared tables and noisy effects fewer states");
+  }
+  check(format != Format::kJson || has_few_json_values(text), "JSON values", "split the model");
+  check(format != Format::kUai || total_states(model) <= max_uai_states(text.size()), "states",
+        "save it as JSON");
+}
+
+void check_writable(const Model& model, Format format) {
   for (const VertexId variable : all_variables(model)) {
-    states += model.state_count(variable);
     if (!is_utf8(model.name(variable)) || !std::ranges::all_of(model.states(variable), is_utf8)) {
       throw InputError(as_utf8(fmt::format(
           "the name or a state of variable '{}' is not UTF-8; rename it", model.name(variable))));
@@ -124,14 +157,11 @@ void check_writable(const Model& model, Format format) {
         "the model has {} {} in all, past the limit of {} for this format; save it as JSON", count,
         what, limit));
   };
-  if (format != Format::kJson) check_count(states, kMaxFileStates, "states");
+  if (format != Format::kJson) check_count(total_states(model), kMaxFileStates, "states");
   if (format != Format::kJson && format != Format::kUai) {
     check_count(model.variable_count(), kMaxNetworkVariables, "variables");
   }
-  double entries = 0;
-  for (HyperedgeId edge; edge < model.graph().hyperedge_count(); ++edge) {
-    entries += static_cast<double>(model.numbers(edge).size());
-  }
+  const double entries = total_entries(model);
   if (const FitRecord* record = model.fit_record(); record != nullptr && format == Format::kJson) {
     const std::size_t resamples = record->resamples.size();
     if (resamples > 0 && entries * static_cast<double>(resamples + 1) > kMaxTableEntries) {
@@ -151,7 +181,7 @@ Written write(const Model& model, const Codec& codec) {
           : for_other_programs(model, "this format", codec.format == Format::kXdsl);
   Written written = codec.write(plain.model);
   written.notices.insert(written.notices.end(), plain.notices.begin(), plain.notices.end());
-  check_written_bytes(written.text);
+  check_readable(plain.model, codec.format, written.text);
   return written;
 }
 

@@ -66,6 +66,7 @@ class JsonReader {
  private:
   /// Reads a hyperedge while the file is parsed, if all that it needs has come before it.
   bool read_early(Json& root, Json& hyperedge) {
+    if (root.items.size() > 5) return false;  // Such keys are refused later, and slow to search.
     Json* variables = find_member(root, "variables");
     if (variables == nullptr || find_member(root, "format") == nullptr ||
         find_member(root, "version") == nullptr || find_member(hyperedge, "shared") != nullptr) {

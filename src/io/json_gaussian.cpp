@@ -39,11 +39,18 @@ WrittenLinear read_linear(const Source& source, Json& object, const Names& names
   return written;
 }
 
-template <class Make>
-Potential made_at(Source& source, const char* place, Make make) {
-  Potential potential = checked_at(source, place, make);
-  source.add_table(place, static_cast<double>(potential.table.size()));
-  return potential;
+/// Known before any is made, as it must be: those that are left out are zeros.
+double coefficient_count(const Model& named, const Hyperedge& edge) {
+  auto columns = static_cast<double>(edge.head.size());
+  double settings = 1;
+  for (const VertexId cause : edge.tail) {
+    if (named.is_measurement(cause)) {
+      ++columns;
+    } else {
+      settings *= static_cast<double>(named.state_count(cause));
+    }
+  }
+  return edge.head.empty() ? 0 : static_cast<double>(edge.head.size()) * (columns + settings);
 }
 
 bool are_plain_zeros(std::span<const double> numbers) {
@@ -89,14 +96,17 @@ bool has_gaussian_key(const Json& hyperedge) {
 Potential read_gaussian(Source& source, Json& hyperedge, const Model& named) {
   const Names& names = named.graph().names();
   const auto edge_of = [&](Json* tail, Json* head) {
-    return Hyperedge{json_variables(source, *tail, names), json_variables(source, *head, names)};
+    Hyperedge edge{json_variables(source, *tail, names), json_variables(source, *head, names)};
+    source.add_table(hyperedge.place, coefficient_count(named, edge));
+    return edge;
   };
   if (std::ranges::count(hyperedge.items, std::string_view("linear"), &Json::key) > 0) {
     const auto [tail, head, linear] =
         json_members<3>(source, hyperedge, {"tail", "head", "linear"});
     const Hyperedge edge = edge_of(tail, head);
     const WrittenLinear written = read_linear(source, *linear, names);
-    return made_at(source, hyperedge.place, [&] { return linear_potential(named, edge, written); });
+    return checked_at(source, hyperedge.place,
+                      [&] { return linear_potential(named, edge, written); });
   }
   if (const auto variance =
           std::ranges::find(hyperedge.items, std::string_view("variance"), &Json::key);
@@ -109,7 +119,8 @@ Potential read_gaussian(Source& source, Json& hyperedge, const Model& named) {
   const WrittenTerm written{numbers_if_given(source, precision), numbers_if_given(source, slopes),
                             numbers_if_given(source, intercepts),
                             exact != nullptr && json_flag(source, *exact)};
-  return made_at(source, hyperedge.place, [&] { return gaussian_potential(named, edge, written); });
+  return checked_at(source, hyperedge.place,
+                    [&] { return gaussian_potential(named, edge, written); });
 }
 
 void append_gaussian(std::string& text, const Model& model, HyperedgeId edge) {

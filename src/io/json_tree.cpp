@@ -147,7 +147,29 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
+bool has_few_json_values(std::string_view text) {
+  if (text.size() <= kMaxJsonValues) return true;
+  std::size_t count = 0;
+  char last = 0;  // Outside strings and white space.
+  for (std::size_t i = 0; i < text.size() && count <= kMaxJsonValues; ++i) {
+    const char c = text[i];
+    if (is_space(c)) continue;
+    // A member is counted at its key.
+    if (last != ':' && (c == '[' || c == '{' || c == '"' || c == 't' || c == 'f' || c == 'n')) {
+      ++count;
+    }
+    last = c;
+    if (c != '"') continue;
+    for (++i; i < text.size() && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
+  }
+  return count <= kMaxJsonValues;
+}
+
 Json parse_json(Source& source, const TakeHyperedge& take) {
+  if (!has_few_json_values(source.text())) {
+    source.fail<LimitError>(
+        nullptr, "the file is past the limit of {} JSON values; split the model", kMaxJsonValues);
+  }
   Feed feed(source.text());
   std::istream stream(&feed);
   TreeBuilder builder(source, feed, take);

@@ -27,7 +27,10 @@ struct Json {
 /// declines one. Those that it takes stay out of the tree, which is ten times the size of its text.
 using TakeHyperedge = std::function<bool(Json& root, Json& hyperedge)>;
 
-/// Throws InputError for text that is not JSON, and LimitError if it is nested too deeply.
+/// Whether `text` is within `kMaxJsonValues`, which bounds the memory of its tree.
+bool has_few_json_values(std::string_view text);
+
+/// Throws InputError for text that is not JSON, and LimitError past a limit of size or depth.
 Json parse_json(Source& source, const TakeHyperedge& take = {});
 
 /// `text`, which is UTF-8, as a JSON string.

@@ -53,6 +53,14 @@ void Source::decode_latin1() {
   next_report_ = begin();
 }
 
+double Source::entry(const char* place, std::string_view word) {
+  reached(place);
+  const char* cursor = word.begin();
+  const double value = leading_entry(cursor, word.end());
+  if (value >= 0 && cursor == word.end()) return value;
+  refuse_entry(place, word);
+}
+
 std::size_t Source::count(std::string_view word, std::string_view what) const {
   std::size_t value = 0;
   const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
@@ -64,11 +72,12 @@ std::size_t Source::count(std::string_view word, std::string_view what) const {
 
 std::size_t Source::add_table(const char* place, double entries) {
   table_entries_ += entries;
-  if (table_entries_ > kMaxTableEntries) {
+  const std::size_t limit = max_table_entries(text_.size());
+  if (table_entries_ > static_cast<double>(limit)) {
     fail<LimitError>(place,
-                     "with this table of {} entries the file is past the limit of {} in all; "
+                     "with this table of {} entries the file is past the limit of {} in all{}; "
                      "split large tables into smaller hyperedges",
-                     entries, kMaxTableEntries);
+                     entries, limit, limit < kMaxTableEntries ? ", for a file of its size" : "");
   }
   return static_cast<std::size_t>(entries);
 }
@@ -92,16 +101,16 @@ void Source::report(const char* place) {
   reporter_.report(static_cast<double>(place - begin()) / static_cast<double>(text_.size()));
 }
 
-void Source::refuse_entry(std::string_view word) const {
+void Source::refuse_entry(const char* place, std::string_view word) const {
   double value = 0;
   const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
   if (word.empty() || stop != word.data() + word.size()) {
-    fail(place_of(word), "expected a number such as 0.25 or 1e-3, but found {}", shown(word));
+    fail(place, "expected a number such as 0.25 or 1e-3, but found {}", shown(word));
   }
   if (error == std::errc::result_out_of_range) {
-    fail(place_of(word), "{} is outside the range of numbers, about 1e-323 to 1e+308", shown(word));
+    fail(place, "{} is outside the range of numbers, about 1e-323 to 1e+308", shown(word));
   }
-  fail(place_of(word), "the table has {}; entries must be finite and not negative", shown(word));
+  fail(place, "the table has {}; entries must be finite and not negative", shown(word));
 }
 
 }  // namespace hyperdo

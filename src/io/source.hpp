@@ -61,15 +61,14 @@ class Source {
   double entry(const char*& cursor, Ends ends) {
     const char* start = cursor;
     reached(start);
-    double value = -1;
-    cursor = std::from_chars(start + (start != end() && *start == '+'), end(), value).ptr;
-    if (value >= 0 && value <= std::numeric_limits<double>::max() &&
-        (cursor == end() || ends(*cursor))) {
-      return value;
-    }
+    const double value = leading_entry(cursor, end());
+    if (value >= 0 && (cursor == end() || ends(*cursor))) return value;
     while (cursor != end() && (cursor == start || !ends(*cursor))) ++cursor;
-    refuse_entry({start, cursor});
+    refuse_entry(start, {start, cursor});
   }
+
+  /// The same for a `word` that was copied from `place`.
+  double entry(const char* place, std::string_view word);
 
   /// `word`, a piece of the text, as a whole number. `what` names it in the error.
   std::size_t count(std::string_view word, std::string_view what) const;
@@ -81,9 +80,15 @@ class Source {
   Model model(std::vector<Variable> variables, std::vector<Potential> potentials) const;
 
  private:
+  /// Moves past a number. The result is an entry only if it is at least 0.
+  static double leading_entry(const char*& cursor, const char* end) {
+    double value = -1;
+    cursor = std::from_chars(cursor + (cursor != end && *cursor == '+'), end, value).ptr;
+    return value <= std::numeric_limits<double>::max() ? value : -1;
+  }
   std::string located(const char* place, std::string_view message) const;
   void report(const char* place);
-  [[noreturn]] void refuse_entry(std::string_view word) const;
+  [[noreturn]] void refuse_entry(const char* place, std::string_view word) const;
 
   std::string decoded_;
   std::string_view text_;

@@ -98,13 +98,19 @@ std::vector<double> TableAssembler::assemble() {
   const bool is_by_column = has_table && axis_ == ChildAxis::kSlowest;
   const std::size_t state_stride = is_by_column ? row_count() : 1;
   const std::size_t row_stride = is_by_column ? 1 : has_table ? width_ : 0;
+  std::span<const double> finished_default;
   for (std::size_t index = 0; index < row_count(); ++index) {
     if (labelled[index]) continue;
     const std::span row(&values[index * width_], width_);
+    if (!finished_default.empty()) {
+      std::ranges::copy(finished_default, row.begin());
+      continue;
+    }
     for (std::size_t k = 0; k < width_; ++k) {
       row[k] = rest.values[k * state_stride + index * row_stride];
     }
     finish_row(rest.place, index, row);
+    if (!has_table) finished_default = row;
   }
   return values;
 }

@@ -14,7 +14,7 @@ namespace hyperdo {
 
 TextStream::TextStream(const std::filesystem::path& path,
                        const std::optional<std::string>& encoding)
-    : file_(path), name_(as_utf8(path.string())), encoding_(encoding.value_or("")) {
+    : file_(path, kMaxCsvBytes), name_(as_utf8(path.string())), encoding_(encoding.value_or("")) {
   if (encoding) {
     iconv_t decoder = iconv_open("UTF-8", encoding->c_str());
     if (reinterpret_cast<std::intptr_t>(decoder) == -1) {

@@ -25,7 +25,7 @@ class UaiReader {
       source_.fail(place_of(kind), "a UAI file starts with BAYES or MARKOV, not {}", shown(kind));
     }
     read_sizes();
-    for (std::size_t left = scanner_.count("the number of tables"); left > 0; --left) read_scope();
+    read_scopes();
     for (Potential& factor : factors_) read_table(factor);
     if (const std::string_view extra = scanner_.word(); !extra.empty()) {
       source_.fail(place_of(extra), "{} comes after the last of the {} tables; check the counts",
@@ -39,19 +39,32 @@ class UaiReader {
  private:
   void read_sizes() {
     const char* start = scanner_.place();
+    const std::size_t limit = max_uai_states(source_.text().size());
     std::size_t states = 0;
     for (std::size_t left = scanner_.count("the number of variables"); left > 0; --left) {
       const char* place = scanner_.place();
       const std::size_t size = scanner_.count("a variable's number of states");
       if (size == 0) source_.fail(place, "variable {} has no states; it needs one", sizes_.size());
-      if (size > kMaxFileStates - states) {
-        source_.fail<LimitError>(place, "the variables have more than {} states in all, the limit",
-                                 kMaxFileStates);
+      if (size > limit - states) {
+        source_.fail<LimitError>(place,
+                                 "the variables have more than {} states in all, the limit for a "
+                                 "file of this size; check the counts",
+                                 limit);
       }
       states += size;
       sizes_.push_back(size);
     }
     if (sizes_.empty()) source_.fail(start, "the file has no variables");
+  }
+
+  void read_scopes() {
+    const char* place = scanner_.place();
+    const std::size_t count = scanner_.count("the number of tables");
+    if (count > kMaxUaiTables) {
+      source_.fail<LimitError>(place, "{} tables are past the limit of {}; merge some", count,
+                               kMaxUaiTables);
+    }
+    while (factors_.size() < count) read_scope();
   }
 
   void read_scope() {

@@ -40,14 +40,8 @@ class XdslReader {
   void read_real_names() {
     for (const pugi::xml_node name :
          file_.root().child("extensions").child("hyperdo").children("name")) {
-      real_names_[{attribute_of(name, "node"), attribute_of(name, "state")}] = text_of(name);
+      real_names_[attribute_of(name, "node")][attribute_of(name, "state")] = text_of(name);
     }
-  }
-
-  std::string_view real_name(std::string_view node, std::string_view state = "") const {
-    const auto found = real_names_.find({node, state});
-    if (found != real_names_.end()) return found->second;
-    return state.empty() ? node : state;
   }
 
   void declare(pugi::xml_node node) {
@@ -58,12 +52,16 @@ class XdslReader {
     }
     if (!attribute_of(node, "dynamic").empty()) network_.refuse_kind(place, id, "temporal");
     const VertexId variable = network_.declare(place, id);
-    network_.rename(place, variable, real_name(id));
+    const auto own = real_names_.extract(id);
+    const auto real_name = [&](std::string_view state, std::string_view otherwise) {
+      return own && own.mapped().contains(state) ? own.mapped().at(state) : otherwise;
+    };
+    network_.rename(place, variable, real_name("", id));
     for (const pugi::xml_node state : node) {
       if (!has_tag(state, "state")) continue;
       const std::string_view label = attribute_of(state, "id");
       network_.add_state(file_.place(state), variable,
-                         label.empty() ? label : real_name(id, label));
+                         label.empty() ? label : real_name(label, label));
     }
     network_.require_states(variable, R"(<state id="yes" />)");
   }
@@ -99,11 +97,15 @@ class XdslReader {
                    "parents",
                    name, table_.row_count(), results.size());
     }
+    Names ids;
+    for (const pugi::xml_node state : list.parent()) {
+      if (has_tag(state, "state")) ids.insert(attribute_of(state, "id"));
+    }
     for (const std::string_view result : results) {
-      const auto state = states.find(real_name(attribute_of(list.parent(), "id"), result));
+      const auto state = ids.find(result);
       if (!state) {
         source_.fail(file_.place(list), "variable '{}' has no state '{:.60}'; its states are {}{}",
-                     name, result, listed(states.all()), suggestion(result, states.all()));
+                     name, result, listed(ids.all()), suggestion(result, ids.all()));
       }
       values.resize(values.size() + states.size());
       values[values.size() - states.size() + *state] = 1;
@@ -187,7 +189,8 @@ class XdslReader {
   XmlFile file_;
   DeclaredNetwork network_;
   TableAssembler table_;
-  std::map<std::pair<std::string_view, std::string_view>, std::string> real_names_;
+  /// By a node's identifier, and then a state's or, for the node itself, the empty one.
+  std::map<std::string_view, std::map<std::string_view, std::string>> real_names_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "hyperdo/io/limits.hpp"
 #include "hyperdo/model/noisy.hpp"
 #include "io/formats.hpp"
 #include "io/network_text.hpp"
@@ -96,8 +97,9 @@ class XdslWriter {
 
   void add_node(pugi::xml_node nodes, const Potential& table) {
     const VertexId variable = table.head.front();
+    // A resulting state stands for a whole row, and must not take the file past its limit.
     const bool is_deterministic =
-        !table.noisy && !table.tail.empty() &&
+        !table.noisy && !table.tail.empty() && model_.state_count(variable) <= kEntriesPerByte &&
         std::ranges::all_of(table.table, [](double p) { return p == 0 || p == 1; });
     pugi::xml_node node = nodes.append_child(table.noisy        ? "noisymax"
                                              : is_deterministic ? "deterministic"

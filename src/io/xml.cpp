@@ -23,6 +23,14 @@ bool is_latin1_xml(std::string_view text) {
          std::ranges::any_of(text, [](unsigned char c) { return c > 0x7F; }) && !is_utf8(text);
 }
 
+/// Empty if only white space is left.
+std::string_view take_word(std::string_view& rest) {
+  const auto is_gap = [](char c) { return is_space(c); };
+  const char* start = std::find_if_not(rest.begin(), rest.end(), is_gap);
+  rest = {std::find_if(start, rest.end(), is_gap), rest.end()};
+  return {start, rest.begin()};
+}
+
 bool fits_xml(std::string_view name) {
   return std::ranges::none_of(name, [](unsigned char c) { return c < ' '; }) &&
          name.find("\uFFFE") == std::string_view::npos &&
@@ -121,13 +129,8 @@ void XmlFile::entries(pugi::xml_node element, std::vector<double>& values) const
     if (!is_xml_text(node)) {
       source_.fail(place(node), "expected numbers but found <{:.60}>; remove it", node.name());
     }
-    // The numbers are read from the source itself, so that each has its place.
-    const char last = node.type() == pugi::node_cdata ? ']' : '<';
-    const char* cursor = place_in_source(node.value());
-    while (true) {
-      cursor = std::find_if_not(cursor, source_.end(), is_space);
-      if (cursor == source_.end() || *cursor == last) break;
-      values.push_back(source_.entry(cursor, [=](char c) { return is_space(c) || c == last; }));
+    for (std::string_view rest = node.value(), word; !(word = take_word(rest)).empty();) {
+      values.push_back(source_.entry(place_in_source(word.begin()), word));
     }
   }
 }
@@ -151,12 +154,7 @@ std::string text_of(pugi::xml_node element) {
 
 std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> words;
-  for (const char* c = text.begin();
-       (c = std::find_if_not(c, text.end(), is_space)) != text.end();) {
-    const char* start = c;
-    c = std::find_if(c, text.end(), is_space);
-    words.emplace_back(start, c);
-  }
+  for (std::string_view word; !(word = take_word(text)).empty();) words.push_back(word);
   return words;
 }
 

@@ -43,9 +43,13 @@ struct LinkRows {
 void append_cause(std::vector<double>& links, const Model& named, VertexId variable,
                   const NamedLinks::Cause& cause, const LinkRows& rows) {
   std::vector<std::vector<double>> by_state(named.state_count(variable));
+  Names states;  // The model's own search would take quadratic time.
+  for (const std::string& state : named.states(variable)) states.insert(state);
   for (const auto& [label, link] : cause.links) {
+    const auto exact = states.find(label);
+    const StateId state = exact ? StateId(*exact) : named.state(variable, label);
     const std::string what = fmt::format("the link of {}={}", cause.name, label);
-    if (std::exchange(by_state[named.state(variable, label)], rows.row_of(link, what)).empty()) {
+    if (std::exchange(by_state[state], rows.row_of(link, what)).empty()) {
       continue;
     }
     throw InputError(what + " is given twice; keep one");

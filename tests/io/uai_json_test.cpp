@@ -61,8 +61,8 @@ TEST(Uai, RefusesBadFilesAtTheirPlace) {
   refused("MARKOV 1 2 1 2 0 0 4 1 1 1 1", "f: hyperedge 1 (=> 0, 0) lists '0' twice");
   refused("BAYES 2 1 1 2 2 0 1 2 1 0 1 1 1 1", "f: the structure has a partially directed cycle");
   refused("MARKOV 99999999999999 2", "the end of the file");
-  refused("MARKOV 1 2 99999999999999 1 0", "the end of the file");
-  refused("MARKOV 2 9999 9999 1 2 0 1 99980001 1", "the end of the file");
+  refused("MARKOV 1 2 9999999 1 0", "the end of the file");
+  refused("MARKOV 2 999 999 1 2 0 1 998001 1", "the end of the file");
   expect_refused<LimitError>(Format::kUai, "MARKOV 1 4000000000 0", "f:1:10");
   expect_refused<LimitError>(Format::kUai, "MARKOV 2 99999 99999 1 2 0 1 9999800001", "f:1:30");
 }

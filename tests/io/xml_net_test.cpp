@@ -111,6 +111,25 @@ TEST(Xml, ReadsTheDeclaredEncodingAndReferences) {
   expect_refused(Format::kXdsl, replaced(latin, "ISO-8859-1", "UTF-8"), "save the file as UTF-8");
 }
 
+TEST(Xml, NumbersAreReadAsTheDocumentMeansThem) {
+  for (const std::string gap : {"&#13;&#xA;", " <!- aGrUM's comment -> ", "<![CDATA[ ]]>"}) {
+    const std::string text = xdsl_probe(replaced(kChildFastest, " ", gap));
+    EXPECT_EQ(json_of(parse_model(text, Format::kXdsl)), json_of(probe())) << gap;
+  }
+  expect_refused(Format::kXdsl, xdsl_probe("<![CDATA[" + std::string(kChildFastest) + " ] 7]]>"),
+                 "but found ']'");
+}
+
+TEST(Xdsl, AResultingStateIsAnIdentifierAndNeverARealName) {
+  const std::string text = replaced(
+      xdsl_with("deterministic", "<parents>A</parents><resultingstates>c0 on</resultingstates>"),
+      "</nodes>",
+      R"(</nodes><extensions><hyperdo><name node="C" state="c1">on</name></hyperdo></extensions>)");
+  expect_refused(Format::kXdsl, text, "no state 'on'; its states are c0, c1");
+  EXPECT_EQ(labels_of(parse_model(replaced(text, "c0 on", "c0 c1"), Format::kXdsl), 2).back(),
+            "on");
+}
+
 TEST(Xml, RefusesEntitiesDepthAndOtherDocuments) {
   expect_refused(Format::kXmlbif, "<!DOCTYPE BIF [\n<!ENTITY x \"y\">]><BIF>&x;</BIF>",
                  "f:2:1: entities are not read");
