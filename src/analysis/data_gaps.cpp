@@ -13,6 +13,9 @@
 namespace hyperdo {
 namespace {
 
+/// Nothing bounds a mean that no row shows, so any probability beyond rounding can matter.
+constexpr double kSmallestGapInMean = 1e-12;
+
 struct FoundGap {
   DataGap gap;
   /// Otherwise the model may extrapolate from terms that the data determine.
@@ -45,22 +48,28 @@ std::vector<FoundGap> all_gaps(const Model& model, std::span<const VertexId> tar
   std::vector<FoundGap> found;
   for (std::size_t i = 0; i < components.size(); ++i) {
     const ComponentFit& fit = components[i];
-    if (fit.method == FitMethod::kGaussian) continue;  // The engine gives no number at its gaps.
+    const bool has_means = fit.method == FitMethod::kGaussian;
+    const auto is_read = [&](VertexId v) {
+      return has_means && !targets.empty() ? read.moves_targets(v) : read.has(v);
+    };
     const auto add = [&](DataGap gap, std::vector<VertexId> variables, bool is_open) {
       reporter.report(static_cast<double>(i) / static_cast<double>(components.size()));
       gap.component = i;
       gap.variables = std::move(variables);
-      if (gap.probability >= kSmallestGap) found.push_back({std::move(gap), is_open});
+      if (gap.probability < (has_means ? kSmallestGapInMean : kSmallestGap)) return;
+      found.push_back({std::move(gap), is_open});
     };
     std::vector<VertexId> members = fit.members;
-    std::erase_if(members, [&](VertexId v) { return !read.has(v); });
+    std::erase_if(members, [&](VertexId v) { return !is_read(v); });
     if (!fit.unseen.empty() && !members.empty()) {
       add(measure(fit.parents, fit.unseen, true), members, fit.method == FitMethod::kClosedForm);
     }
     for (const auto& [member, given, seen] : fit.coverage) {
-      if (!read.has(member)) continue;
+      // The engine refuses to read a mean that no row shows under any states.
+      if (!is_read(member) || (has_means && given.empty())) continue;
       add(measure(given, seen, false), {member}, true);
     }
+    if (has_means) continue;
     // Only the prior says which parents or neighbours would produce such evidence.
     for (const auto& [variable, state, value] : conditions.given) {
       if (std::ranges::count(members, variable) == 0 || !read.moves_targets(variable)) continue;
@@ -75,7 +84,7 @@ std::vector<FoundGap> all_gaps(const Model& model, std::span<const VertexId> tar
 
 bool may_have_gaps(const Model& model) {
   const auto has_some = [](const ComponentFit& fit) {
-    return fit.method != FitMethod::kGaussian && (!fit.unseen.empty() || !fit.coverage.empty());
+    return !fit.unseen.empty() || !fit.coverage.empty();
   };
   const auto lacks_a_state = [](const std::vector<double>& totals) {
     return !totals.empty() &&
