@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from . import _core
 from ._errors import InputError, warn_of_losses
+from ._linear_networks import from_linear_network, to_linear_network
 from ._optional import optional
 
 if TYPE_CHECKING:
@@ -59,10 +60,14 @@ class ConversionMethods:
     def to_pgmpy(self) -> Any:
         """A DiscreteBayesianNetwork, or a DiscreteMarkovNetwork if there are lines and no arrows.
 
-        What that loses is a FormatWarning, as in `save`.
+        Measurements alone make a LinearGaussianBayesianNetwork. What is lost is a FormatWarning,
+        as in `save`.
         """
         from itertools import combinations
 
+        model = cast("Model", self)
+        if float in model.variables.values():
+            return to_linear_network(model)
         models, factors = optional("pgmpy.models"), optional("pgmpy.factors.discrete")
         states, tables, is_markov = _plain(self._native, "pgmpy")
         network = models.DiscreteMarkovNetwork() if is_markov else models.DiscreteBayesianNetwork()
@@ -152,18 +157,21 @@ def _pgmpy_cpds(network: Any) -> list[Any]:
 
 
 def from_pgmpy(network: Any) -> Model:
-    """The model of a pgmpy DiscreteBayesianNetwork or DiscreteMarkovNetwork."""
+    """The model of pgmpy's discrete Bayesian or Markov network, or its linear Gaussian one."""
     import numpy as np
 
     from ._model import Model
 
     models = optional("pgmpy.models")
+    if isinstance(network, models.LinearGaussianBayesianNetwork):
+        return from_linear_network(_pgmpy_cpds(network))
     is_markov = isinstance(network, models.DiscreteMarkovNetwork)
     if not is_markov and (
         not isinstance(network, models.DiscreteBayesianNetwork)
         or isinstance(network, models.FunctionalBayesianNetwork)
     ):
-        raise _refuse(network, "a pgmpy DiscreteBayesianNetwork or DiscreteMarkovNetwork")
+        kinds = "DiscreteBayesianNetwork, DiscreteMarkovNetwork or LinearGaussianBayesianNetwork"
+        raise _refuse(network, f"a pgmpy {kinds}")
     factors = network.factors if is_markov else _pgmpy_cpds(network)
     listed = {
         name: factor.state_names[name]

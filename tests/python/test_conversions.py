@@ -114,6 +114,35 @@ def test_pyagrums_own_variables_and_axes(gum):
 
 
 @pytest.mark.usefixtures("pgmpy")
+def test_pgmpys_linear_networks_agree_both_ways():
+    ring = [[2, -1, 0], [-1, 3, 0.5], [0, 0.5, 1]]
+    model = hd.Model(
+        dict.fromkeys("wyxzv", float),
+        [
+            ([], "x", hd.Linear(intercepts=3, variance=4)),
+            ("x", list("yzw"), hd.Gaussian(ring, [1, 0, -2], [1, 2, 3])),
+            (["w", "x"], "v", hd.Linear({"x": 2, "w": -1}, 5, variance=0)),
+        ],
+    )
+    with pytest.warns(hd.FormatWarning, match="interventions"):
+        network = model.to_pgmpy()
+    back = hd.from_pgmpy(network)
+    names = list(nx.topological_sort(network))
+    means, covariance = network.to_joint_gaussian()
+    for ours in model, back, hd.from_pgmpy(back.to_pgmpy()):
+        joint = ours.query(names, joint=True)
+        assert list(joint.means) == approx(means)
+        assert joint.to_array() == approx(covariance, abs=1e-7)
+    with pytest.warns(hd.FormatWarning, match="record"):
+        hd.fit("x -> y", model.sample(20), family="gaussian").to_pgmpy()
+    undecided = hd.fit(hd.Pattern(undirected=[("x", "y")]), model.sample(20), family="gaussian")
+    with pytest.raises(hd.InputError, match="undecided"):
+        undecided.to_pgmpy()
+    with pytest.raises(hd.InputError, match="'drug' is a category"):
+        hd.load(EXAMPLES / "blood_pressure.json").to_pgmpy()
+
+
+@pytest.mark.usefixtures("pgmpy")
 def test_pgmpys_tables_are_matched_by_label():
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
