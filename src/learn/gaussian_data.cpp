@@ -8,6 +8,7 @@
 
 #include "data/row_parts.hpp"
 #include "hyperdo/core/error.hpp"
+#include "hyperdo/core/parallel.hpp"
 #include "learn/gaussian_requirements.hpp"
 #include "learn/regimes.hpp"
 
@@ -80,15 +81,24 @@ bool MixedData::is_set(VertexId v, std::size_t regime) const {
 bool MixedData::lacks(std::size_t row, VertexId v) const { return lacks_cell(*rows, v, row); }
 
 void MixedData::measure_spreads() {
-  if (measurements.size() <= kMostForDeviance && rows->weights.empty() && regimes.size() == 1) {
+  if (measurements.size() <= kMostForAllProducts && rows->weights.empty() && regimes.size() == 1) {
     moments = moments_of(*rows, measurements);
     if (moments->weight < weight) moments.reset();
   }
-  for (const std::size_t& v : measurements) {
-    const std::string& name = variables[v].name;
-    spreads.push_back(moments ? spread_of(name, *moments, places[v])
-                              : spread_of(name, moments_of(*rows, {&v, 1}), 0));
+  std::vector<Moments> apart(moments ? 0 : measurements.size());
+  const auto measure = [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) apart[i] = moments_of(*rows, {&measurements[i], 1});
+  };
+  apart.size() * rows->size < kFewestSharedCells ? measure(0, apart.size())
+                                                 : parallel_for(apart.size(), measure);
+  for (std::size_t i = 0; i < measurements.size(); ++i) {
+    const std::string& name = variables[measurements[i]].name;
+    spreads.push_back(moments ? spread_of(name, *moments, i) : spread_of(name, apart[i], 0));
   }
+}
+
+bool MixedData::may_lack(VertexId v) const {
+  return !is_measurement(v) || !rows->weights.empty() || spreads[places[v]].count < weight;
 }
 
 std::size_t MixedData::cell_with(const std::vector<Code>& codes) {

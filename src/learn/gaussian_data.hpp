@@ -12,8 +12,12 @@
 
 namespace hyperdo::measured {
 
-/// The most measurements whose products are all summed, as the deviance needs.
+/// The deviance needs the products of all pairs of measurements. Up to the first number they are
+/// summed for it, and up to the second it is found if the fit sums them anyway.
+inline constexpr std::size_t kMostForAllProducts = 200;
 inline constexpr std::size_t kMostForDeviance = 1000;
+/// A pass over fewer cells does not repay the threads.
+inline constexpr std::size_t kFewestSharedCells = 500'000;
 
 /// A table with measurements. A *cell* is what a row says of the categories and of its regime.
 struct MixedData {
@@ -28,6 +32,8 @@ struct MixedData {
   bool has_fractional_weights() const;
   bool is_set(VertexId v, std::size_t regime) const;
   bool lacks(std::size_t row, VertexId v) const;
+  /// False only if no row lacks it. It reads no rows.
+  bool may_lack(VertexId v) const;
   /// The cell with these codes in the `keys` columns, which is added, with no weight, if it is new.
   std::size_t cell_with(const std::vector<Code>& codes);
   /// The cells as the data of a fit to `graph`, in which each measurement has one state.

@@ -41,6 +41,7 @@ void count_missing_cells(const MixedData& data, FitRecord& record) {
   record.missing_cells = record.incomplete_rows = 0;
   std::vector<bool> is_incomplete(data.rows->size);
   for (VertexId v; v < data.variables.size(); ++v) {
+    if (!data.may_lack(v)) continue;
     for (std::size_t row = 0; row < data.rows->size; ++row) {
       if (!data.lacks(row, v)) continue;
       record.missing_cells += data.rows->weight(row);

@@ -31,8 +31,8 @@ std::vector<VertexId> acting_categories(const Layout& layout, const MixedData& d
 
 std::vector<std::uint8_t> rows_lacking_measurements(const MixedData& data) {
   std::vector<std::uint8_t> flags(data.rows->size);
-  if (data.moments) return flags;
   for (const std::size_t v : data.measurements) {
+    if (!data.may_lack(VertexId(v))) continue;
     std::ranges::transform(data.rows->values[v], flags, flags.begin(), [](double x, auto flag) {
       return flag | static_cast<std::uint8_t>(std::isnan(x));
     });
@@ -165,8 +165,9 @@ double MixedFitter::expectation_cycles() const {
 Expected MixedFitter::complete_sums(std::span<const double> weights,
                                     std::optional<BatchSums::Saturated>* saturated) const {
   Expected complete{empty_sums(layout_), std::vector<double>(data_.cells.size)};
-  const bool needs_all =
-      saturated != nullptr && is_complete() && data_.measurements.size() <= kMostForDeviance;
+  const std::size_t count = data_.measurements.size();
+  const bool needs_all = saturated != nullptr && is_complete() && count <= kMostForDeviance &&
+                         (count <= kMostForAllProducts || all_at_once_is_quicker(layout_, count));
   if (needs_all) saturated->emplace();
   for (const Batch& batch : complete_) {
     std::vector<double> own;

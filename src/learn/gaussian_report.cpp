@@ -19,7 +19,7 @@ constexpr double kMostOpenSettings = 100'000;
 /// By cell, the weight of the rows that show the member respond.
 std::vector<double> responding_weights(const MixedData& data, VertexId member) {
   std::vector<double> weights = data.cells.weights;
-  if (!data.keys.empty() && !data.moments) {
+  if (!data.keys.empty() && data.may_lack(member)) {
     std::ranges::fill(weights, 0);
     for (std::size_t row = 0; row < data.rows->size; ++row) {
       if (!data.lacks(row, member)) weights[data.cell_of_row[row]] += data.rows->weight(row);

@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "hyperdo/core/parallel.hpp"
+
 namespace hyperdo::measured {
 namespace {
 
@@ -23,6 +25,8 @@ std::shared_ptr<const Rows> gathered(const MixedData& data, const Indices& sourc
   return rows;
 }
 
+}  // namespace
+
 bool all_at_once_is_quicker(const Layout& layout, std::size_t measurements) {
   constexpr std::size_t kReading = 32;  // A value takes as long to fetch as so many products.
   std::size_t apart = 0;
@@ -31,8 +35,6 @@ bool all_at_once_is_quicker(const Layout& layout, std::size_t measurements) {
   }
   return measurements * (measurements + kReading) <= apart;
 }
-
-}  // namespace
 
 Sums empty_sums(const Layout& layout) {
   Sums sums;
@@ -139,10 +141,11 @@ void BatchSums::add_contrasts(const Component& component, const Indices& places,
 void BatchSums::add_to(Sums& sums) const {
   const std::size_t rows =
       weights_.empty() ? rows_.size : std::ranges::count_if(weights_, [](auto w) { return w > 0; });
-  for (std::size_t c = 0; rows > 0 && c < sums.size(); ++c) {
+  if (rows == 0) return;
+  const auto add = [&](std::size_t c) {
     const Component& component = layout_.components[c];
     const std::size_t position = component.arm_of_regime[batch_.regime];
-    if (component.responders[position].empty()) continue;
+    if (component.responders[position].empty()) return;
     Indices places;
     for (const VertexId v : component.measured) places.push_back(data_.places[v]);
     places.push_back(data_.measurements.size());
@@ -154,7 +157,12 @@ void BatchSums::add_to(Sums& sums) const {
     arm.weight += own.cells.back();
     for (std::size_t k = 0; k < own.rows; ++k) add_multiple(arm.products.row(k), 1, own.row(k));
     if (component.contrasts.size() > 1) add_contrasts(component, places, arm.products);
-  }
+  };
+  const auto add_some = [&](std::size_t first, std::size_t last) {
+    for (std::size_t c = first; c < last; ++c) add(c);
+  };
+  const bool is_quick = all_ || sums.size() * rows_.size < kFewestSharedCells;
+  is_quick ? add_some(0, sums.size()) : parallel_for(sums.size(), add_some);
 }
 
 /// As for categories alone, cells count whether or not the data reach them.

@@ -23,6 +23,9 @@ using Sums = std::vector<std::vector<Arm>>;
 
 Sums empty_sums(const Layout& layout);
 
+/// Whether the products of all measurements take less time than each component's own.
+bool all_at_once_is_quicker(const Layout& layout, std::size_t measurements);
+
 /// Some rows under one regime, or ways to complete them.
 struct Batch {
   /// Entry i stands for the table's row `of_table[i]`, in the cell `of_cells[i]`.

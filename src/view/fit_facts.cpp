@@ -59,6 +59,10 @@ std::string why_no_deviance(const FitRecord& record) {
   if (record.incomplete_rows > 0) return "with missing cells";
   if (record.measurements.empty()) return "past a million distinct rows";
   if (record.measurements.size() > 1000) return "past 1,000 measurements";
+  if (record.measurements.size() > 200) {
+    return "past 200 measurements, if the components are small, some columns collinear or the rows "
+           "too few";
+  }
   return "since the saturated model has no estimate: some columns are collinear, or the rows too "
          "few";
 }
