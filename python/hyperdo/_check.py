@@ -10,6 +10,7 @@ from . import _core
 from ._cluster import reduced
 from ._data import Bins, Data, to_source
 from ._display import ROWS_SHOWN, Rendered
+from ._family import family_for
 from ._labels import Label, Labels
 from ._pattern import Pattern
 from ._structure_base import StructureLike
@@ -63,7 +64,7 @@ def check(
     structure: StructureLike | Pattern,
     data: Data,
     *,
-    family: Literal["categorical", "gaussian"] = "categorical",
+    family: Literal["categorical", "gaussian"] | None = None,
     bins: Bins = None,
     alpha: float = 0.05,
     weight: Label = None,
@@ -78,6 +79,7 @@ def check(
     `intervened` one that names each row's intervened variables. The rest are as for `fit`.
     A model says itself which columns are measurements or bins.
     """
+    family = family_for(structure, family)
     with reduced(data, structure, weight, intervened, family) as (table, weights):
         source = to_source(
             table, separator=separator, encoding=encoding, missing=missing, bins=bins

@@ -105,7 +105,7 @@ def effect(
     outcome: Outcome,
     treatment: Labels | Settings = None,
     *,
-    family: Literal["categorical", "gaussian"] = "categorical",
+    family: Literal["categorical", "gaussian"] | None = None,
     bins: Bins = None,
     prior: float = 1,
     max_order: int | None = None,
@@ -131,10 +131,12 @@ def effect(
     """
     from ._cluster import Settings as FitSettings
     from ._cluster import reduced
+    from ._family import family_for
 
+    family = family_for(structure, family)
     sampling = sampling_for(method, precision, seed if method == "sample" else None, max_sweeps)
     asked = _Asked(outcome, treatment, **keywords, sampling=sampling)
-    with reduced(data, structure, weight, intervened) as (table, counts):
+    with reduced(data, structure, weight, intervened, family) as (table, counts):
         source = to_source(
             table, separator=separator, encoding=encoding, missing=missing, bins=bins
         )

@@ -9,6 +9,7 @@ from . import _core
 from ._cluster import Settings, reduced, resampler
 from ._data import Bins, Data, to_source
 from ._errors import ConvergenceWarning, InputError
+from ._family import family_for
 from ._fit_summary import parsed
 from ._labels import Label, Labels
 from ._model import Model
@@ -23,7 +24,7 @@ def fit(
     structure: StructureLike | Pattern,
     data: Data,
     *,
-    family: Literal["categorical", "gaussian"] = "categorical",
+    family: Literal["categorical", "gaussian"] | None = None,
     bins: Bins = None,
     prior: float = 1,
     max_order: int | None = None,
@@ -43,8 +44,9 @@ def fit(
     """Fits the structure's potentials to a table in a file or a frame; see `Model.fit_summary`.
 
     With `family="gaussian"`, columns of numbers without declared states are measurements, and are
-    fitted by maximum likelihood. `bins` makes categories of such columns: a count for all, or by
-    column a count or a list of cuts.
+    fitted by maximum likelihood. It is the default if the structure is a model with measurements,
+    or was learned with that family. `bins` makes categories of such columns: a count for all, or
+    by column a count or a list of cuts.
 
     `prior` is the weight of a weak prior on categories, in rows; 0 is maximum likelihood.
     `max_order` is the most variables in one interaction. `weight` names a column of counts, and
@@ -59,6 +61,7 @@ def fit(
     stop; with hidden variables it has `restarts` random starts. A fit that stops early gives a
     ConvergenceWarning. `separator`, `encoding` and `missing` say how to read the table.
     """
+    family = family_for(structure, family)
     settings = Settings(
         prior,
         max_order,

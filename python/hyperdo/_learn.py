@@ -33,8 +33,17 @@ class Learned(Pattern):
 
     __module__ = "hyperdo"
 
-    def __init__(self, pattern: Pattern, graph: str, document: str, text: str, html: str) -> None:
+    def __init__(
+        self,
+        pattern: Pattern,
+        family: Literal["categorical", "gaussian"],
+        graph: str,
+        document: str,
+        text: str,
+        html: str,
+    ) -> None:
         self._native = pattern._native
+        self._family = family
         self._graph_text = graph
         self._document = document
         self._text = text
@@ -126,7 +135,7 @@ class Learned(Pattern):
 
     def __reduce__(self) -> tuple[Any, ...]:
         views = self._graph_text, self._document, self._text, self._html
-        return Learned, (Pattern._of(self._native), *views)
+        return Learned, (Pattern._of(self._native), self._family, *views)
 
     def __repr__(self) -> str:
         return self._text
@@ -186,4 +195,4 @@ def learn(
     asked = locals()
     source = to_source(data, separator=separator, encoding=encoding, missing=missing, bins=bins)
     pattern, *views = _core.learn(source, asked, ROWS_SHOWN)
-    return Learned(Pattern._of(pattern), *views)
+    return Learned(Pattern._of(pattern), family, *views)

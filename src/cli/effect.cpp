@@ -105,11 +105,14 @@ struct StudyArguments {
         "options for fitting need a table as DATA; a model keeps those of its own fit");
   }
 
-  Study read(StructureOrPattern graph, const std::string& path, const Progress& progress) const {
-    FitOptions options{.family = table.family(),
-                       .weight = table.weight,
-                       .intervened = table.intervened,
-                       .progress = progress};
+  /// `is_measured` says that the graph is that of a model with measurements.
+  Study read(StructureOrPattern graph, bool is_measured, const std::string& path,
+             const Progress& progress) const {
+    FitOptions options{
+        .family = is_measured && !table.family_name ? Family::kGaussian : table.family(),
+        .weight = table.weight,
+        .intervened = table.intervened,
+        .progress = progress};
     options.bootstrap = bootstrap ? parse_count("--bootstrap", *bootstrap) : kEffectResamples;
     if (prior) options.prior = parse_number("--prior", *prior);
     if (max_order) options.max_order = parse_count("--max-order", *max_order);
@@ -140,7 +143,8 @@ EffectReport effect_report(const std::string& source, bool over_class, Experimen
     graph = required_cpdag(*structure, progress);
   }
   if (!has_model_extension(*data)) {
-    const Study study = fitting.read(std::move(graph), *data, progress);
+    const Study study =
+        fitting.read(std::move(graph), model && model->has_measurements(), *data, progress);
     return report_effect(study, asked.resolve(study.labels), options);
   }
   if (!std::holds_alternative<Pattern>(graph)) {

@@ -104,7 +104,11 @@ void fit(Arguments& arguments) {
     }
     format_of(*output);  // A bad name is refused before the work, not after it.
   }
-  const ClassMember parsed = read_member(structure);
+  const auto model =
+      is_model_file(structure) ? std::optional(load(structure, options.progress)) : std::nullopt;
+  if (model && model->has_measurements() && !data.family_name) options.family = Family::kGaussian;
+  const ClassMember parsed =
+      model ? member_of(graph_of(*model), options.progress) : read_member(structure);
   DataSource source = data.source(table);
   if (std::error_code absent; against && !std::filesystem::is_regular_file(table, absent)) {
     source = counted_for_fit(parsed.structure, source, options);

@@ -35,13 +35,18 @@ std::string_view slight_difference(std::string_view a, std::string_view b) {
   return "Unicode form, as with separate accents, full-width or invisible characters";
 }
 
-[[noreturn]] void refuse_as_categories(std::string_view column, std::string_view amount,
+[[noreturn]] void refuse_as_categories(const ColumnRequest& column, std::string_view amount,
                                        std::span<const std::string> states) {
+  // Where numbers would have been taken as measurements, these cells are words.
+  const std::string_view guess =
+      column.kind == ColumnKind::kEither
+          ? "ids or free text. Leave it out, or group its values"
+          : "measurements or ids. Take measurements as they are with --family gaussian, or group "
+            "them with --bins (family= and bins= in Python)";
   throw InputError(fmt::format(
-      "it has {} distinct values, such as {} and {}, so it looks like measurements or ids. Take "
-      "measurements as they are with --family gaussian, or group them with --bins (family= and "
-      "bins= in Python). Otherwise declare its states in the structure, as in '{}: a, b'",
-      amount, quoted_cell(states.front()), quoted_cell(states.back()), column));
+      "it has {} distinct values, such as {} and {}, so it looks like {}. Otherwise declare its "
+      "states in the structure, as in '{}: a, b'",
+      amount, quoted_cell(states.front()), quoted_cell(states.back()), guess, column.name));
 }
 
 }  // namespace
@@ -89,7 +94,7 @@ Code Labeller::code_of(std::string_view label) {
 Code Labeller::add_state(const std::string& state) {
   const std::size_t most = request_->is_text || is_categorical_ ? kMissingCode : kMostWords;
   if (states_.size() == most) {
-    refuse_as_categories(request_->name, fmt::format("over {}", most), states_.all());
+    refuse_as_categories(*request_, fmt::format("over {}", most), states_.all());
   }
   if (!request_->is_text) {
     std::string key = lower_case(state);
@@ -143,7 +148,7 @@ Coding Labeller::finish(double observations) const {
       std::ranges::any_of(values, [](double value) { return value != std::floor(value); });
   if (numbers > (has_fractions ? kMostFractions : kMostWholeNumbers) ||
       static_cast<double>(size) > 10 + observations / 3) {
-    refuse_as_categories(request_->name, std::to_string(size), coding.states);
+    refuse_as_categories(*request_, std::to_string(size), coding.states);
   }
   for (const std::string& state : coding.states) {
     if (!is_doubtful_number(state)) continue;

@@ -47,3 +47,12 @@ def test_the_threads_and_the_order_of_rows_leave_the_resamples_alone(hyperdo, tm
 )
 def test_errors_give_the_remedy(hyperdo, structure, family, message):
     assert message in hyperdo.error(2, "fit", structure, TRIAL, "--family", family)
+
+
+def test_a_model_file_brings_its_family(hyperdo, tmp_path):
+    path = tmp_path / "fit.json"
+    hyperdo.text("fit", CHAIN, TRIAL, *GAUSSIAN, "-o", path)
+    for verb, *rest in ["fit"], ["effect", "mood", "--treatment", "therapy", "--bootstrap", 39]:
+        words = (verb, path, TRIAL, *rest)
+        assert hyperdo.text(*words) == hyperdo.text(*words, *GAUSSIAN)
+    assert "measurements" in hyperdo.error(2, "fit", path, TRIAL, "--family", "categorical")

@@ -234,6 +234,46 @@ def test_what_no_row_shows_gets_no_number():
     assert always.fit_summary.regimes == [{"do": {"sleep": None}, "rows": 200}]
 
 
+def test_a_rare_gap_in_a_mean_has_a_note():
+    model = fit(f"therapy: no, yes, double; {CHAIN}", TRIAL, prior=1, bootstrap=39)
+    (gap,) = model.query("mood").data_gaps
+    assert (gap.example, gap.probability) == ({"therapy": "double"}, pytest.approx(1 / 603))
+    for answer in model.query(joint=True), model.effect("mood", "age"), model.query(interval=0.9):
+        assert "therapy=double" in str(answer)
+    with pytest.warns(UserWarning, match="therapy=double"):
+        assert model.rank("mood", ["age"])["data_gap"].min() == pytest.approx(1 / 603)
+    assert model.query("mood", do={"therapy": "yes"}).data_gaps == []
+    assert model.query("mood", do={"sleep": 8}).data_gaps == []
+    assert model.query("age").data_gaps == []
+
+
+def test_a_model_or_what_was_learned_brings_its_family(tmp_path):
+    data = TRIAL.assign(age=TRIAL.age // 10, sleep=TRIAL.sleep.round(), mood=TRIAL.mood // 2)
+    model = fit(CHAIN, data)
+    model.save(tmp_path / "fit.json")
+    found = pickle.loads(pickle.dumps(hd.learn(data, family="gaussian")))
+    for structure in model, tmp_path / "fit.json", found:
+        assert hd.fit(structure, data).variables["mood"] is float
+        for verb, rest in (hd.check, ()), (hd.effect, ("mood", "therapy")):
+            assert str(verb(structure, data, *rest)) == str(
+                verb(structure, data, *rest, family="gaussian")
+            )
+    assert hd.fit(model, data, family="categorical").variables["mood"] is not float
+
+
+def test_a_wide_sparse_fit_is_least_squares_without_a_deviance():
+    names = [f"v{i}" for i in range(201)]
+    data = noise(2500, names)
+    arrows = "\n".join(f"{a} -> {b}" for a, b in itertools.pairwise(names))
+    model = fit(arrows, data)
+    slopes = [np.polyfit(data[a], data[b], 1)[0] for a, b in itertools.pairwise(names)]
+    assert list(estimates(model).filter(like="->")) == pytest.approx(slopes, abs=1e-12)
+    assert "past 200 measurements" in str(model.fit_summary)
+    assert fit(ring(names, 1), data).fit_summary.deviance > 0
+    data.loc[7, "v200"] = np.nan
+    assert fit(arrows, data).fit_summary.missing_cells == 1
+
+
 APART = TRIAL.assign(age=TRIAL.age[:100], mood=TRIAL.mood[100:])
 THIRDS = TRIAL.assign(**{v: TRIAL[v].mask(TRIAL.index % 3 == 0) for v in ["age", "mood"]})
 
@@ -252,6 +292,7 @@ THIRDS = TRIAL.assign(**{v: TRIAL[v].mask(TRIAL.index % 3 == 0) for v in ["age",
         ("age -- therapy", TRIAL, "'age' is a neighbour of the category 'therapy'"),
         ("age -> mood", APART, "fewer than 3 rows have both 'age' and 'mood'"),
         ("age -> mood", TRIAL.assign(age=np.nan), "every cell of the column 'age'"),
+        ("id -> age", TRIAL.assign(id=[f"p{i}" for i in range(200)]), "ids or free text. Leave"),
         ("hidden u; u: a, b; u -> age", TRIAL, "no hidden variables"),
     ],
 )
