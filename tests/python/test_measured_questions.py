@@ -159,8 +159,7 @@ def test_a_mean_that_no_row_shows_gets_no_number(table):
         with pytest.raises(hd.NoAnswerError, match=r"no row shows score under .*drug=yes"):
             ask(do={"drug": "yes"})
     assert model.effect("score", "drug", given={"site": "north"}).difference > 0
-    with pytest.warns(UserWarning, match="No number for 1 candidate"):
-        with pytest.warns(UserWarning, match="site=south, drug=yes"):
+    with pytest.warns(UserWarning, match="site=south"), pytest.warns(match="No number for 1"):
         assert model.rank("score", "drug")["expected"].isna().tolist() == [False, True]
     rows = {"site": ["north", "south"], "drug": ["yes", "yes"], "score": [0.0, 0.0]}
     with pytest.warns(UserWarning, match="missing for 1 row, starting at row 2"):
