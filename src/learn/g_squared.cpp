@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "hyperdo/learn/chi_squared.hpp"
 
@@ -16,6 +17,17 @@ namespace {
 constexpr double kSparseBelow = 20;
 /// Such a count has a chance below 1e-20 of reaching this.
 constexpr std::size_t kSparseOutcomes = 80;
+
+/// n log n for whole numbers. Beyond these, differences of it would lose too many digits.
+std::span<const double> n_log_n() {
+  static const std::vector<double> table = [] {
+    std::vector<double> values(4096);
+    for (std::size_t n = 1; n < values.size(); ++n)
+      values[n] = static_cast<double>(n) * std::log(static_cast<double>(n));
+    return values;
+  }();
+  return table;
+}
 
 }  // namespace
 
@@ -38,6 +50,16 @@ struct GSquared::Margins {
                        term(total - row - column + corner, total - row, total - column, 1);
     return std::max(0.0, 2 * sum);
   }
+
+  /// The statistic for whole counts, less a number that depends on the margins alone.
+  double shifted_statistic(std::size_t corner, std::span<const double> table) const {
+    if (total >= static_cast<double>(table.size())) return statistic(static_cast<double>(corner));
+    const auto in_row = static_cast<std::size_t>(row);
+    const auto in_column = static_cast<std::size_t>(column);
+    const auto outside = static_cast<std::size_t>(total) + corner - in_row - in_column;
+    return 2 * ((table[corner] + table[outside]) +
+                (table[in_row - corner] + table[in_column - corner]));
+  }
 };
 
 void GSquared::add(double a, double b, double c, double d) {
@@ -56,7 +78,7 @@ void GSquared::add(double a, double b, double c, double d) {
   const auto is_whole = [](double count) { return count == std::floor(count); };
   if (margins.expected_corner() < kSparseBelow &&
       std::ranges::all_of(std::array{a, b, c, d}, is_whole)) {
-    add_sparse(margins, observed);
+    add_sparse(margins, static_cast<std::size_t>(a), observed);
   } else {
     add_dense(margins, observed);
   }
@@ -73,9 +95,10 @@ void GSquared::add_row(std::span<const double> row, std::span<double> above) {
   }
 }
 
-void GSquared::add_sparse(const Margins& margins, double observed) {
+void GSquared::add_sparse(const Margins& margins, std::size_t seen, double observed) {
   struct Outcome {
     double weight;
+    /// Less the observed one.
     double statistic;
   };
   std::array<Outcome, kSparseOutcomes> outcomes{};
@@ -83,9 +106,11 @@ void GSquared::add_sparse(const Margins& margins, double observed) {
   double total = 0;
   double sum = 0;
   const auto [row, column, rows] = margins;
+  const auto table = n_log_n();
+  const double own = margins.shifted_statistic(seen, table);
   for (double weight = 1; count < outcomes.size() && weight > 1e-16 * total; ++count) {
     const auto corner = static_cast<double>(count);
-    outcomes[count] = {weight, margins.statistic(corner)};
+    outcomes[count] = {weight, margins.shifted_statistic(count, table) - own};
     total += weight;
     sum += weight * outcomes[count].statistic;
     weight *=
@@ -97,9 +122,9 @@ void GSquared::add_sparse(const Margins& margins, double observed) {
     const double gap = statistic - mean;
     variance_ += weight / total * gap * gap;
     third_cumulant_ += weight / total * gap * gap * gap;
-    if (statistic >= observed * (1 - 1e-9)) tail += weight;
+    if (statistic >= -1e-9 * std::max(observed, 0.1)) tail += weight;
   }
-  mean_ += mean;
+  mean_ += observed + mean;
   log_floor_ += std::log(tail / total);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 
 namespace hyperdo {
@@ -27,7 +28,7 @@ class GSquared {
  private:
   struct Margins;
 
-  void add_sparse(const Margins& margins, double observed);
+  void add_sparse(const Margins& margins, std::size_t seen, double observed);
   void add_dense(const Margins& margins, double observed);
 
   double statistic_ = 0;

@@ -1,6 +1,7 @@
 #include "hyperdo/learn/independence.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <numeric>
 
 #include "learn/g_squared.hpp"
@@ -12,15 +13,19 @@ namespace {
 std::vector<std::size_t> complete_cells_in_order(const Rows& table) {
   std::vector<std::size_t> cells(table.size);
   std::iota(cells.begin(), cells.end(), 0);
-  for (const std::vector<Code>& codes : table.columns) {
+  std::vector<std::size_t> sorted;
+  std::vector<std::size_t> places;
+  // A stable counting sort by each column, from the last.
+  for (std::size_t column = table.columns.size(); column-- > 0;) {
+    const std::vector<Code>& codes = table.columns[column];
     std::erase_if(cells, [&](std::size_t cell) { return codes[cell] == kMissingCode; });
+    places.assign(table.state_counts[column] + 1, 0);
+    for (const std::size_t cell : cells) ++places[codes[cell] + 1];
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    sorted.resize(cells.size());
+    for (const std::size_t cell : cells) sorted[places[codes[cell]]++] = cell;
+    cells.swap(sorted);
   }
-  std::ranges::sort(cells, [&](std::size_t left, std::size_t right) {
-    for (const std::vector<Code>& codes : table.columns) {
-      if (codes[left] != codes[right]) return codes[left] < codes[right];
-    }
-    return false;
-  });
   return cells;
 }
 
@@ -29,13 +34,13 @@ double add_stratum(const Rows& table, std::span<const std::size_t> cells, GSquar
   const std::vector<Code>& row_of = table.columns[table.columns.size() - 2];
   const std::vector<Code>& column_of = table.columns.back();
   if (row_of[cells.front()] == row_of[cells.back()]) return 0;
-  std::vector<Code> columns(cells.size());
+  boost::container::small_vector<Code, 64> columns(cells.size());
   std::ranges::transform(cells, columns.begin(), [&](std::size_t cell) { return column_of[cell]; });
-  std::ranges::sort(columns);
+  std::sort(columns.begin(), columns.end());
   columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
 
-  std::vector<double> above(columns.size());
-  std::vector<double> counts(columns.size());
+  boost::container::small_vector<double, 16> above(columns.size());
+  boost::container::small_vector<double, 16> counts(columns.size());
   double rows = 0;
   for (auto cell = cells.begin(); cell != cells.end(); ++rows) {
     const Code row = row_of[*cell];
@@ -44,7 +49,7 @@ double add_stratum(const Rows& table, std::span<const std::size_t> cells, GSquar
           cell != cells.end() && row_of[*cell] == row && column_of[*cell] == columns[i];
       counts[i] = is_filled ? table.weights[*cell++] : 0;
     }
-    sum.add_row(counts, above);
+    sum.add_row({counts.data(), counts.size()}, {above.data(), above.size()});
   }
   return (rows - 1) * static_cast<double>(columns.size() - 1);
 }
