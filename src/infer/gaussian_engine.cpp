@@ -138,6 +138,24 @@ GaussianPosterior GaussianEngine::posterior(std::span<const VertexId> targets,
   return {system, evidence, std::move(query.known), std::move(categories), log_evidence, options};
 }
 
+std::optional<DenseRows> GaussianEngine::dense_rows(std::span<const VertexId> targets,
+                                                    const EvidenceRows& rows,
+                                                    const Conditions& conditions,
+                                                    const QueryOptions& options) {
+  std::vector<VertexId> all = rows.columns;
+  all.insert(all.end(), targets.begin(), targets.end());
+  std::sort(all.begin(), all.end());
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  if (categories_ || !DenseRows::suits(all.size(), rows.row_count)) return std::nullopt;
+  try {
+    return DenseRows::of(posterior(all, conditions, options).mixture(all, options));
+  } catch (const LimitError&) {
+    return std::nullopt;
+  } catch (const NoAnswerError&) {
+    return std::nullopt;
+  }
+}
+
 RowMarginals GaussianEngine::marginals_by_row(std::span<const VertexId> targets,
                                               const EvidenceRows& rows,
                                               const Conditions& conditions,
@@ -147,9 +165,16 @@ RowMarginals GaussianEngine::marginals_by_row(std::span<const VertexId> targets,
   if (categories_) categories_->marginals({}, {shared.categorical.intervention}, options);
   QueryOptions each = options;
   RowMarginals answer = empty_answers(model_, targets, rows, each);
-  // Rows with the same cells missing follow one another, and so share their factors.
   std::vector<std::size_t> order(rows.row_count);
   std::iota(order.begin(), order.end(), 0);
+  if (const auto dense = dense_rows(targets, rows, conditions, each)) {
+    std::vector<std::uint8_t> is_done(order.size());
+    run_jobs(order.size(), "answering rows", options.progress, [&](std::size_t row, const auto&) {
+      is_done[row] = dense->answer(rows, row, answer) ? 1 : 0;
+    });
+    std::erase_if(order, [&](std::size_t row) { return is_done[row] != 0; });
+  }
+  // Rows with the same cells missing follow one another, and so share their factors.
   const auto cells = [&](std::size_t row) {
     return std::span(rows.states).subspan(row * rows.columns.size(), rows.columns.size());
   };

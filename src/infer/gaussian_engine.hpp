@@ -11,6 +11,7 @@
 
 #include "hyperdo/infer/engine.hpp"
 #include "infer/gaussian_posterior.hpp"
+#include "infer/gaussian_rows.hpp"
 
 namespace hyperdo {
 
@@ -47,6 +48,10 @@ class GaussianEngine {
   std::shared_ptr<const Value> remembered(Recent<Value>& recent, const Shape& shape,
                                           const QueryOptions& options, Make make);
   std::shared_ptr<const GaussianSystem> system_for(const Shape& shape, const QueryOptions& options);
+
+  /// Nothing unless that is the quicker way to these rows, and a safe one.
+  std::optional<DenseRows> dense_rows(std::span<const VertexId> targets, const EvidenceRows& rows,
+                                      const Conditions& conditions, const QueryOptions& options);
 
   Model model_;
   std::shared_ptr<FactorCache> factors_;
