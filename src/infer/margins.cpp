@@ -5,10 +5,12 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/model/gaussian.hpp"
+#include "infer/gap_margins.hpp"
 #include "infer/readout.hpp"
 #include "infer/rows.hpp"
 
@@ -84,22 +86,64 @@ double add_batch(const Batch& batch, const Workspace<Number>& workspace,
 
 }  // namespace
 
-struct Margins::Data {
+/// Margins by the engine's plans.
+struct PlannedMargins {
   static constexpr double kLikelyRuns = 30;
 
-  Data(const Model& model, Goal goal, EvidenceRows evidence, std::vector<double> row_weights,
-       const std::vector<Setting>& intervention, const QueryOptions& options)
+  PlannedMargins(const Model& model, Goal goal, EvidenceRows evidence,
+                 std::vector<double> row_weights, const std::vector<Setting>& intervention,
+                 const QueryOptions& options)
       : cache(model),
         rows(std::move(evidence)),
         weights(std::move(row_weights)),
         conditions{intervention},
         plans(cache, goal, all_variables(model), rows, conditions, options, kLikelyRuns) {}
 
+  double add_to(std::span<std::vector<double>> margins,
+                std::span<const std::vector<double>> tables) const;
+
   PlanCache cache;
   EvidenceRows rows;
   std::vector<double> weights;
   Conditions conditions;
   RowPlans plans;
+};
+
+double PlannedMargins::add_to(std::span<std::vector<double>> margins,
+                              std::span<const std::vector<double>> tables) const {
+  // The first stripe adds to the margins themselves, and each other to its own. Quick work is on
+  // one thread and in one order, and needs no others.
+  const bool is_shared = plans.is_worth_sharing();
+  std::array<std::vector<std::vector<double>>, RowPlans::kStripes> own;
+  std::array<double, RowPlans::kStripes> logs{};
+  plans.run(tables, [&](const Batch& batch, const auto& workspace) {
+    auto& stripe = own[batch.stripe];
+    if (is_shared && batch.stripe > 0 && stripe.empty()) {
+      for (const std::vector<double>& table : tables) stripe.emplace_back(table.size());
+    }
+    logs[batch.stripe] += add_batch(batch, workspace, weights, stripe.empty() ? margins : stripe);
+  });
+  for (const auto& stripe : own) {
+    for (std::size_t edge = 0; edge < stripe.size(); ++edge) {
+      std::ranges::transform(margins[edge], stripe[edge], margins[edge].begin(), std::plus());
+    }
+  }
+  return std::accumulate(logs.begin(), logs.end(), 0.0);
+}
+
+struct Margins::Data {
+  /// What `gaps` was made from, for tables that it cannot serve.
+  struct Whole {
+    Model model;
+    EvidenceRows rows;
+    std::vector<double> weights;
+    QueryOptions options;
+  };
+
+  std::optional<GapMargins> gaps;
+  std::optional<Whole> whole;
+  /// The rows that `gaps` leaves.
+  std::optional<PlannedMargins> planned;
 };
 
 Margins::Margins(const Model& model, Normalisers normalisers, EvidenceRows rows,
@@ -110,33 +154,34 @@ Margins::Margins(const Model& model, Normalisers normalisers, EvidenceRows rows,
   if (weights.size() != rows.row_count)
     throw InputError("give one weight for each row of evidence");
   const Goal goal = normalisers == Normalisers::kIncluded ? Goal::kMargins : Goal::kProductMargins;
-  data_ = std::make_shared<const Data>(model, goal, std::move(rows), std::move(weights),
-                                       intervention, options);
+  auto data = std::make_shared<Data>();
+  if (goal == Goal::kMargins && intervention.empty() && GapMargins::suits(model, rows.row_count)) {
+    const GapMargins& gaps = data->gaps.emplace(model, rows, weights);
+    EvidenceRows rest{rows.columns, gaps.left().size(), {}};
+    std::vector<double> rest_weights;
+    for (const std::size_t row : gaps.left()) {
+      const auto cells =
+          std::span(rows.states).subspan(row * rows.columns.size(), rows.columns.size());
+      rest.states.insert(rest.states.end(), cells.begin(), cells.end());
+      rest_weights.push_back(weights[row]);
+    }
+    data->whole = Data::Whole{model, std::exchange(rows, std::move(rest)),
+                              std::exchange(weights, std::move(rest_weights)), options};
+  }
+  data->planned.emplace(model, goal, std::move(rows), std::move(weights), intervention, options);
+  data_ = std::move(data);
 }
 
-double Margins::cycles() const { return data_->plans.cycles(); }
+double Margins::cycles() const {
+  return data_->planned->plans.cycles() + (data_->gaps ? data_->gaps->cycles() : 0);
+}
 
 double Margins::add_to(std::span<std::vector<double>> margins,
                        std::span<const std::vector<double>> tables) const {
-  // The first stripe adds to the margins themselves, and each other to its own. Quick work is on
-  // one thread and in one order, and needs no others.
-  const bool is_shared = data_->plans.is_worth_sharing();
-  std::array<std::vector<std::vector<double>>, RowPlans::kStripes> own;
-  std::array<double, RowPlans::kStripes> logs{};
-  data_->plans.run(tables, [&](const Batch& batch, const auto& workspace) {
-    auto& stripe = own[batch.stripe];
-    if (is_shared && batch.stripe > 0 && stripe.empty()) {
-      for (const std::vector<double>& table : tables) stripe.emplace_back(table.size());
-    }
-    logs[batch.stripe] +=
-        add_batch(batch, workspace, data_->weights, stripe.empty() ? margins : stripe);
-  });
-  for (const auto& stripe : own) {
-    for (std::size_t edge = 0; edge < stripe.size(); ++edge) {
-      std::ranges::transform(margins[edge], stripe[edge], margins[edge].begin(), std::plus());
-    }
-  }
-  return std::accumulate(logs.begin(), logs.end(), 0.0);
+  const auto enumerated = data_->gaps ? data_->gaps->add_to(margins, tables) : 0.0;
+  if (enumerated) return *enumerated + data_->planned->add_to(margins, tables);
+  const auto& [model, rows, weights, options] = *data_->whole;
+  return PlannedMargins(model, Goal::kMargins, rows, weights, {}, options).add_to(margins, tables);
 }
 
 }  // namespace hyperdo
