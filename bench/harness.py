@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 SHARED = Path(os.environ.get("HYPERDO_SHARED", Path(__file__).parents[2] / "shared"))
+COMMAND = os.environ.get("HYPERDO_CLI", str(Path(__file__).parents[1] / "build/hyperdo"))
 REPEATS = 5
 PEER_SECONDS = 60
 PEER_BYTES = 8 * 10**9
