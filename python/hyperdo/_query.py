@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
@@ -171,10 +172,17 @@ class QueryMethods:
         likelihood: Likelihoods | None = None,
         memory_limit: float | None = None,
     ) -> dict[str, float]:
-        """The means of measurements, by default all. For many, far quicker than `query`."""
-        return _core.Request(
+        """The means of measurements, by default all. For many, far quicker than `query`.
+
+        It warns if the model's data do not support the answer.
+        """
+        request = _core.Request(
             self._native, targets, given, do, likelihood, shift, policy, memory_limit
-        ).means()
+        )
+        means = request.means()
+        if request.gaps(None):
+            warnings.warn("No data support part of this answer; query says which", stacklevel=2)
+        return means
 
     def query_rows(
         self,
