@@ -11,6 +11,7 @@
 
 #include "hyperdo/core/error.hpp"
 #include "learn/fit_tables.hpp"
+#include "learn/gaussian_rare_states.hpp"
 #include "learn/gaussian_report.hpp"
 #include "learn/resampling.hpp"
 
@@ -207,10 +208,17 @@ class MixedFit {
     }
     const bool lacks_errors = std::ranges::any_of(coefficients_, lacks_error);
     const std::vector<Errors> none(reports_.size());
+    std::vector<RareStates> rare;
+    rare.reserve(reports_.size());
+    for (std::size_t c = 0; c < reports_.size(); ++c) {
+      rare.emplace_back(data_, layout_.components[c], solution_.fits[c].numbers);
+    }
     terms_.resize(options_.bootstrap);
     estimates_.resize(lacks_errors ? options_.bootstrap : 0);
     return each_resample(options_, [&](std::size_t i, Random& random, const Progress& progress) {
-      const MixedSolution found = solve_resample(resampler, shared, random, progress);
+      MixedSolution found = solve_resample(resampler, shared, random, progress);
+      for (std::size_t c = 0; c < rare.size(); ++c)
+        rare[c].add_noise(found.fits[c].numbers, random);
       terms_[i] = with_terms({}, found.fits);
       if (lacks_errors) {
         for (const Coefficient& one : coefficients_of(found.fits, none)) {

@@ -148,6 +148,31 @@ class Quantities {
 
 }  // namespace
 
+ShownSettings shown_settings(const MixedData& data, const Component& component,
+                             std::size_t member) {
+  const std::vector<double> weights = responding_weights(data, component.measured[member]);
+  const auto parents = categories_of(data, component, component.predictors[member]);
+  ShownSettings shown;
+  Indices ones;
+  for (std::size_t cell = 0; cell < weights.size(); ++cell) {
+    const auto is_missing = [&](VertexId v) { return data.cells.columns[v][cell] == kMissingCode; };
+    if (weights[cell] == 0 || std::ranges::any_of(parents, is_missing)) continue;
+    component.ones_in(data.cells, cell, ones);
+    shown[ones] += weights[cell];
+  }
+  return shown;
+}
+
+Matrix contrast_products(const Component& component, const ShownSettings& shown) {
+  Matrix products(component.width, component.width);
+  for (const auto& [ones, weight] : shown) {
+    for (const std::size_t a : ones) {
+      for (const std::size_t b : ones) products(a, b) += weight;
+    }
+  }
+  return products;
+}
+
 ComponentReport::ComponentReport(const Layout& layout, const MixedData& data,
                                  const Component& component)
     : data_(data),
@@ -157,30 +182,19 @@ ComponentReport::ComponentReport(const Layout& layout, const MixedData& data,
            FitMethod::kGaussian},
       open_(component.size) {
   for (std::size_t j = 0; j < component.size; ++j) {
-    const std::vector<double> weights = responding_weights(data, fit_.members[j]);
-    responds_.push_back(std::ranges::max(weights) > 0);
+    responds_.push_back(std::ranges::max(responding_weights(data, fit_.members[j])) > 0);
     if (!responds_.back()) {
       fit_.coverage.push_back({fit_.members[j], {}});
     } else if (component.contrasts.size() > 1) {
-      find_gaps(j, weights);
+      find_gaps(j);
     }
   }
 }
 
-void ComponentReport::find_gaps(std::size_t member, const std::vector<double>& cell_weights) {
-  const auto parents = categories_of(data_, component_, component_.predictors[member]);
-  Matrix products(component_.width, component_.width);
-  Indices ones;
-  for (std::size_t cell = 0; cell < cell_weights.size(); ++cell) {
-    const auto is_missing = [&](VertexId v) {
-      return data_.cells.columns[v][cell] == kMissingCode;
-    };
-    if (cell_weights[cell] == 0 || std::ranges::any_of(parents, is_missing)) continue;
-    component_.ones_in(data_.cells, cell, ones);
-    for (const std::size_t a : ones) {
-      for (const std::size_t b : ones) ++products(a, b);
-    }
-  }
+void ComponentReport::find_gaps(std::size_t member) {
+  ShownSettings shown = shown_settings(data_, component_, member);
+  for (auto& [ones, weight] : shown) weight = 1;  // Or a rare setting would pass for rounding.
+  const Matrix products = contrast_products(component_, shown);
   Regression regression(products);
   const std::vector<Alias> aliases = add_contrasts(component_, member, regression);
   if (aliases.empty()) return;
@@ -203,6 +217,7 @@ void ComponentReport::find_gaps(std::size_t member, const std::vector<double>& c
         data_.variables[coverage.given[0]].name));
   }
   const Rows settings = all_settings(data_, coverage.given);
+  Indices ones;
   for (std::size_t setting = 0; setting < settings.size; ++setting) {
     component_.ones_in(settings, setting, ones);
     if (keeps_aliases(ones, aliases)) coverage.seen.push_back(setting);

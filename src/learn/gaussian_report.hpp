@@ -1,10 +1,20 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "learn/gaussian_errors.hpp"
 
 namespace hyperdo::measured {
+
+/// For each setting of the categories, as the contrasts' columns that are 1, the weight of its
+/// rows.
+using ShownSettings = std::map<Indices, double>;
+
+/// Of the rows that show the member respond, and have the categories that act on it.
+ShownSettings shown_settings(const MixedData& data, const Component& component, std::size_t member);
+/// Over all the component's columns, with zeros for the measurements.
+Matrix contrast_products(const Component& component, const ShownSettings& shown);
 
 /// How one component appears in the record. It refers to its arguments.
 class ComponentReport {
@@ -22,7 +32,7 @@ class ComponentReport {
                         std::vector<Coefficient>& coefficients) const;
 
  private:
-  void find_gaps(std::size_t member, const std::vector<double>& cell_weights);
+  void find_gaps(std::size_t member);
 
   const MixedData& data_;
   const Component& component_;

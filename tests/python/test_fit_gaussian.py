@@ -245,6 +245,8 @@ def test_a_rare_gap_in_a_mean_has_a_note():
     assert model.query("mood", do={"therapy": "yes"}).data_gaps == []
     assert model.query("mood", do={"sleep": 8}).data_gaps == []
     assert model.query("age").data_gaps == []
+    with pytest.warns(UserWarning, match="No data support"):
+        model.means()
 
 
 def test_a_model_or_what_was_learned_brings_its_family(tmp_path):
@@ -335,6 +337,15 @@ def test_bootstrap_intervals_agree_with_standard_errors(data):
     interval = model.query("sleep", do={"therapy": "no"}, interval=0.9).interval
     width = interval.upper["sleep"].mean - interval.lower["sleep"].mean
     assert width == pytest.approx(2 * 1.645 * errors(model)["intercept of sleep"], rel=0.25)
+
+
+@pytest.mark.parametrize(("state", "structure"), [("a", "t -> y"), ("c", "t => y, z")])
+def test_a_lone_row_leaves_a_mean_as_uncertain_as_one_value(state, structure):
+    data = noise(100, "yz").assign(t=[state] + ["b"] * 99)
+    model = fit(structure, data.assign(y=50 * data.y + 20 * data.z), bootstrap=400)
+    answer = model.query("y", do={"t": state}, interval=0.9)
+    width = answer.interval.upper["y"].mean - answer.interval.lower["y"].mean
+    assert width == pytest.approx(2 * 1.645 * answer["y"].sd, rel=0.15)
 
 
 def test_bins_and_patterns():
