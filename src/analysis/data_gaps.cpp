@@ -31,9 +31,10 @@ GapMeasure by_queries(const Engine& engine, const Conditions& conditions,
   };
 }
 
-/// A variable that no row shows at all is hidden, or has a gap of its own.
+/// A variable that no row shows at all is hidden, or has a gap of its own. A measurement has no
+/// totals.
 bool is_never_seen(std::span<const double> totals, std::size_t state) {
-  return totals[state] == 0 && std::ranges::max(totals) > 0;
+  return !totals.empty() && totals[state] == 0 && std::ranges::max(totals) > 0;
 }
 
 /// In the order of the components.
@@ -49,15 +50,15 @@ std::vector<FoundGap> all_gaps(const Model& model, std::span<const VertexId> tar
   for (std::size_t i = 0; i < components.size(); ++i) {
     const ComponentFit& fit = components[i];
     const bool has_means = fit.method == FitMethod::kGaussian;
-    const auto is_read = [&](VertexId v) {
-      return has_means && !targets.empty() ? read.moves_targets(v) : read.has(v);
-    };
+    const double smallest = has_means ? kSmallestGapInMean : kSmallestGap;
+    const auto is_read = std::bind_front(
+        has_means && !targets.empty() ? &MechanismsRead::moves_targets : &MechanismsRead::has,
+        &read);
     const auto add = [&](DataGap gap, std::vector<VertexId> variables, bool is_open) {
       reporter.report(static_cast<double>(i) / static_cast<double>(components.size()));
       gap.component = i;
       gap.variables = std::move(variables);
-      if (gap.probability < (has_means ? kSmallestGapInMean : kSmallestGap)) return;
-      found.push_back({std::move(gap), is_open});
+      if (gap.probability >= smallest) found.push_back({std::move(gap), is_open});
     };
     std::vector<VertexId> members = fit.members;
     std::erase_if(members, [&](VertexId v) { return !is_read(v); });
@@ -69,7 +70,6 @@ std::vector<FoundGap> all_gaps(const Model& model, std::span<const VertexId> tar
       if (!is_read(member) || (has_means && given.empty())) continue;
       add(measure(given, seen, false), {member}, true);
     }
-    if (has_means) continue;
     // Only the prior says which parents or neighbours would produce such evidence.
     for (const auto& [variable, state, value] : conditions.given) {
       if (std::ranges::count(members, variable) == 0 || !read.moves_targets(variable)) continue;
@@ -87,8 +87,7 @@ bool may_have_gaps(const Model& model) {
     return !fit.unseen.empty() || !fit.coverage.empty();
   };
   const auto lacks_a_state = [](const std::vector<double>& totals) {
-    return !totals.empty() &&
-           is_never_seen(totals, std::ranges::min_element(totals) - totals.begin());
+    return is_never_seen(totals, std::ranges::min_element(totals) - totals.begin());
   };
   const FitRecord* record = model.fit_record();
   return record != nullptr && (std::ranges::any_of(record->components, has_some) ||
