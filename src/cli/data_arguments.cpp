@@ -11,6 +11,7 @@
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/data/bins.hpp"
 #include "hyperdo/io/files.hpp"
+#include "hyperdo/io/structures.hpp"
 #include "hyperdo/view/summary.hpp"
 
 namespace hyperdo::cli {
@@ -87,6 +88,9 @@ CsvOptions DataArguments::csv_options() const {
 }
 
 DataSource DataArguments::source(const std::string& path) const {
+  if (path.find_first_of("<>;") != std::string::npos && is_structure_text(path)) {
+    throw InputError(fmt::format("there is no table '{}'; a structure goes before the data", path));
+  }
   Bins parsed;
   for (const std::string& word : bins) add_bins(parsed, word);
   return binned(csv_source(path, csv_options()), std::move(parsed));

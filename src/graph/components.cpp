@@ -92,7 +92,7 @@ std::vector<ComponentId> ordered_components(const Hypergraph& graph) {
       if (visit[leader[arrow.from]] == Visit::kOpen) {
         throw InputError(fmt::format(
             "the structure has a partially directed cycle: {}. Remove one of its arrows or, for "
-            "mutual influence, make them all lines by putting their ends in one head",
+            "mutual influence, make them all lines, as in 'a -- b', or put their ends in one head",
             cycle_through(graph, arrow.from, arrow.to)));
       }
       open(arrow.from);

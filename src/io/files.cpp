@@ -60,7 +60,7 @@ const Codec* codec_by_extension(const std::filesystem::path& path) {
   return codec_named((ends_in_gz(path) ? path.stem() : path).extension().native());
 }
 
-const Codec& codec_of(const std::filesystem::path& path) {
+const Codec& codec_of(const std::filesystem::path& path, std::string_view advice = {}) {
   if (const Codec* codec = codec_by_extension(path)) return *codec;
   if (is_dagitty_file(path.native())) {
     throw InputError(as_utf8(fmt::format(
@@ -68,8 +68,8 @@ const Codec& codec_of(const std::filesystem::path& path) {
   }
   throw InputError(
       as_utf8(fmt::format("cannot tell the format of {}; the name must end in one of {}, with or "
-                          "without .gz after it",
-                          path.string(), codec_names("."))));
+                          "without .gz after it{}",
+                          path.string(), codec_names("."), advice)));
 }
 
 /// What all formats but JSON do first: refuses what would mislead, makes noisy mechanisms tables
@@ -220,7 +220,8 @@ Format format_named(std::string_view name) {
 Format format_of(const std::filesystem::path& path) { return codec_of(path).format; }
 
 Model load(const std::filesystem::path& path, const Progress& progress) {
-  const Codec& codec = codec_of(path);
+  const Codec& codec =
+      codec_of(path, ". If you have a structure and a table, 'fit' makes a model of them");
   const std::string text = read_file(path, progress);
   Source source(text, path.native(), progress);
   return codec.read(source);
