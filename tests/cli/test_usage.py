@@ -15,7 +15,8 @@ def test_each_verb_has_help_whose_examples_run(hyperdo, tmp_path, verb):
     assert examples
     for example in examples:
         words = shlex.split(example, comments=True)[1:]
-        assert hyperdo.text(*(tmp_path / w if w.startswith("kidney") else w for w in words))
+        outputs = ("kidney", "graph.")
+        assert hyperdo.text(*(tmp_path / w if w.startswith(outputs) else w for w in words))
 
 
 def test_version(hyperdo):
