@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -38,7 +39,8 @@ std::vector<Level> levels_of(const Rows& rows, std::size_t column) {
     const double value = rows.values[column][row] + 0.0;  // Zero has one sign.
     if (!std::isnan(value)) levels.push_back({value, rows.weight(row)});
   }
-  std::ranges::sort(levels, {}, &Level::value);
+  boost::sort::pdqsort_branchless(levels.begin(), levels.end(),
+                                  [](Level a, Level b) { return a.value < b.value; });
   std::size_t distinct = 0;
   double total = 0;
   for (const Level level : levels) {
