@@ -122,7 +122,7 @@ class RankingMethods:
         Warns of candidates that have no number, which get NaN and a "reason", and of answers that
         no data support, whose probability is in "data_gap".
         """
-        from ._ranking_frame import Ranking
+        from ._ranking_frame import TEXT_IS_ARROW, Ranking
 
         if sampling := sampling_for(method, precision, seed, max_sweeps):
             if interval:
@@ -131,7 +131,7 @@ class RankingMethods:
         conditions = given, do, likelihood, shift, policy, memory_limit
         columns, baseline, title, captions, notices = _core.RankRequest(
             self._native, outcome, candidates, shift_by, bool(lowest), interval, *conditions
-        ).ranking(sampling)
+        ).ranking(sampling, TEXT_IS_ARROW)
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
         return Ranking._of(columns, {"baseline": baseline, "title": title, "captions": captions})

@@ -9,7 +9,24 @@ import pandas as pd
 
 from . import _core
 from ._errors import InputError
+from ._optional import optional
 from ._rank import Chart
+
+_TEXT: Any = pd.Series([""]).dtype
+# Then text need not pass through a Python string for each cell.
+TEXT_IS_ARROW = getattr(_TEXT, "storage", None) == "pyarrow"
+
+
+def _cells(column: bytes | tuple[bytes, bytes] | list[str]) -> Any:
+    """From the bytes of doubles, Arrow's offsets and characters, or a list."""
+    if isinstance(column, bytes):
+        return np.frombuffer(column).copy()
+    if isinstance(column, list):
+        return column
+    arrow = optional("pyarrow")
+    count = len(column[0]) // 8 - 1
+    texts = arrow.LargeStringArray.from_buffers(count, *map(arrow.py_buffer, column))
+    return _TEXT.__from_arrow__(texts)
 
 
 class Ranking(pd.DataFrame):
@@ -17,11 +34,7 @@ class Ranking(pd.DataFrame):
 
     @classmethod
     def _of(cls, columns: dict[str, Any], attrs: dict[Any, Any]) -> Ranking:
-        cells = {
-            name: np.frombuffer(column).copy() if isinstance(column, bytes) else column
-            for name, column in columns.items()
-        }
-        frame = cls(cells, copy=False)
+        frame = cls({name: _cells(column) for name, column in columns.items()}, copy=False)
         frame.attrs = attrs
         return frame
 

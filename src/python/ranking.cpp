@@ -5,6 +5,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <cmath>
 #include <tuple>
 
@@ -35,12 +36,23 @@ std::size_t to_rank_count(nb::handle value, std::string_view what) {
   return static_cast<std::size_t>(std::min(count, 1e18));
 }
 
-/// A frame's columns: lists of text, and the bytes of doubles.
-DictOf<nb::any> ranking_columns(const Ranked<Ranking>& ranked) {
+/// A frame's columns: the bytes of doubles, and lists of text or, `for_arrow`, its two buffers.
+DictOf<nb::any> ranking_columns(const Ranked<Ranking>& ranked, bool for_arrow) {
   const Model& model = ranked.model;
   const std::vector<CandidateOutcome>& rows = ranked.result.rows;
   DictOf<nb::any> columns;
   const auto add_texts = [&](const char* name, auto text) {
+    std::string joined;
+    std::vector<std::int64_t> offsets{0};
+    for (std::size_t i = 0; for_arrow && i < rows.size(); ++i)
+      offsets.push_back(std::ssize(joined += text(rows[i])));
+    // Other text may not be valid UTF-8, which `to_python` mends.
+    if (for_arrow && std::ranges::all_of(joined, [](unsigned char c) { return c < 0x80; })) {
+      columns[name] =
+          nb::make_tuple(nb::bytes(offsets.data(), sizeof(std::int64_t) * offsets.size()),
+                         nb::bytes(joined.data(), joined.size()));
+      return;
+    }
     nb::list texts;
     for (const CandidateOutcome& row : rows) texts.append(to_python(text(row)));
     columns[name] = texts;
@@ -114,15 +126,15 @@ class RankRequest {
 
   /// The columns, the baseline, the chart's title and captions, and the notices.
   std::tuple<DictOf<nb::any>, double, std::string, ListOf<nb::str>, ListOf<nb::str>> ranking(
-      std::optional<SampleOptions> sampling) const {
+      std::optional<SampleOptions> sampling, bool for_arrow) const {
     const auto ranked = run([&](const Engine& engine, const QueryOptions& options) {
       if (!sampling) return rank(engine, question_, options);
       sampling->query = options;
       return sampled_rank(engine.model(), question_, *sampling);
     });
     const RankChart chart = empty_chart(ranked);
-    return {ranking_columns(ranked), ranked.result.baseline, chart.title, to_python(chart.captions),
-            to_python(notices(ranked))};
+    return {ranking_columns(ranked, for_arrow), ranked.result.baseline, chart.title,
+            to_python(chart.captions), to_python(notices(ranked))};
   }
 
   /// As JSON, text and HTML.
@@ -173,7 +185,7 @@ void bind_ranking(nb::module_& module) {
       .def(nb::init<const BoundModel&, handle, handle, handle, bool, handle, handle, handle, handle,
                     handle, handle, handle>(),
            nb::arg(), kAny, kAny, kAny, nb::arg(), kAny, kAny, kAny, kAny, kAny, kAny, kAny)
-      .def("ranking", &RankRequest::ranking, kAny)
+      .def("ranking", &RankRequest::ranking, kAny, nb::arg())
       .def("best", &RankRequest::best, kAny, kAny);
   module.def("ranking_svg", ranking_svg, nb::arg(), nb::arg(), nb::arg(), kAny);
   module.def(

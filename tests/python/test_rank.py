@@ -215,3 +215,13 @@ def test_names_stay_text_in_the_chart(tmp_path):
     assert (tmp_path / "chart.svg").read_text("utf-8") == chart.svg
     with pytest.raises(hd.InputError, match=r"\.svg"):
         chart.save(tmp_path / "chart.png")
+
+
+@pytest.mark.parametrize("name", ["cause", "Größe"])
+def test_text_is_the_same_with_and_without_arrow(monkeypatch, name):
+    model = hd.Model({name: ["a", "longer"], "y": [0, 1]}, [([name], ["y"], [1, 3, 2, 1])])
+    packed = model.rank({"y": 1})
+    monkeypatch.setattr("hyperdo._ranking_frame.TEXT_IS_ARROW", False)
+    pd.testing.assert_frame_equal(packed, model.rank({"y": 1}))
+    packed.loc[0, "state"] = "edited"
+    assert list(packed["state"]) == ["edited", "longer"]
