@@ -90,7 +90,7 @@ void GapMargins::add_conditionals(const Model& model) {
         append_axis(cells, 0, model.state_count(v), stride_within(model, graph.scope(edge), v));
     }
     seen_.resize(own.first + own.entries);
-    cycles_ += 20 * static_cast<double>(own.entries * (own.cells.size() + 1));
+    cycles_ += 6 * static_cast<double>(own.entries * (own.cells.size() + 1));
     conditionals_.push_back(std::move(own));
   }
 }
@@ -178,20 +178,38 @@ bool GapMargins::add_row(const Model& model, std::span<const std::int32_t> state
   return true;
 }
 
+template <class Number>
+void GapMargins::Conditional::fill(std::span<const std::vector<double>> tables,
+                                   std::span<double> chances) const {
+  std::vector<Number> products;
+  for (std::size_t start = 0; start < entries; start += width) {
+    products.assign(width, Number(1));
+    for (const auto& [edge, places] : cells) {
+      const double* table = tables[edge].data();
+      for (std::size_t i = 0; i < width; ++i)
+        products[i] = products[i] * Number(table[places[start + i]]);
+    }
+    const Number total = std::accumulate(products.begin(), products.end(), Number());
+    if (!(Number() < total)) continue;
+    for (std::size_t i = 0; i < width; ++i)
+      chances[first + start + i] = static_cast<double>(products[i] / total);
+  }
+}
+
 std::vector<double> GapMargins::conditionals_from(
     std::span<const std::vector<double>> tables) const {
   std::vector<double> chances(seen_.size());
-  std::vector<Wide> products;
-  for (const auto& [first, entries, width, cells] : conditionals_) {
-    for (std::size_t start = 0; start < entries; start += width) {
-      products.assign(width, Wide(1));
-      for (const auto& [edge, places] : cells) {
-        for (std::size_t i = 0; i < width; ++i)
-          products[i] = products[i] * Wide(tables[edge][places[start + i]]);
-      }
-      const Wide total = std::accumulate(products.begin(), products.end(), Wide());
-      for (std::size_t i = 0; i < width && !total.is_zero(); ++i)
-        chances[first + start + i] = static_cast<double>(products[i] / total);
+  for (const Conditional& own : conditionals_) {
+    // A product of one entry from each table must stay within the range of doubles.
+    const double most = std::exp2(900 / static_cast<double>(own.cells.size() + 1));
+    const auto is_moderate = [&](double x) { return x == 0 || (x < most && x * most > 1); };
+    const auto has_moderate_table = [&](const auto& cell) {
+      return std::ranges::all_of(tables[cell.first], is_moderate);
+    };
+    if (std::ranges::all_of(own.cells, has_moderate_table)) {
+      own.fill<double>(tables, chances);
+    } else {
+      own.fill<Wide>(tables, chances);
     }
   }
   return chances;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hyperdo/core/lists.hpp"
@@ -42,6 +43,9 @@ class GapMargins {
     std::size_t width;
     /// For each hyperedge: each entry's place in its table.
     std::vector<std::pair<HyperedgeId, Offsets>> cells;
+
+    template <class Number>
+    void fill(std::span<const std::vector<double>> tables, std::span<double> chances) const;
   };
   struct Use {
     std::uint32_t component;
