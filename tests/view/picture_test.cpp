@@ -44,7 +44,7 @@ EdgeSet hyperedges_of(const Structure& structure) {
 /// What somebody would type who copied the picture.
 Structure read_back(const Names& names, const Scene& scene) {
   Statements statements{.vertices = names, .hyperedges = scene.junctions};
-  for (const auto& [ends, stroke] : scene.links) {
+  for (const auto& [ends, stroke, label] : scene.links) {
     (stroke == Stroke::kArrow ? statements.arrows : statements.lines).push_back(ends);
   }
   return Structure(statements);
