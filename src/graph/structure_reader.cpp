@@ -274,7 +274,8 @@ class StructureReader {
     if (item_count_ <= limit) return;
     in_.fail<LimitError>(place,
                          fmt::format("the structure passes the limit of {} edges and states "
-                                     "here{}; write a large group as one hyperedge, with =>",
+                                     "here{}; write one hyperedge for each effect, as in "
+                                     "'a, b, c => y'",
                                      limit, limit < kMaxEdges ? ", for a text of its size" : ""));
   }
 

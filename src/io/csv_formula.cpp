@@ -13,6 +13,7 @@ bool needs_formula_guard(std::string_view text) {
   if (text[start] == '=' || text[start] == '@') return true;
   if (text[start] != '+' && text[start] != '-') return false;
   if (text.find_first_not_of("+-") == std::string_view::npos) return false;
+  if (text.substr(start + 1).starts_with('-')) return true;  // "--5" would become 5.
   double number = 0;
   const char* end = text.data() + text.size();
   const auto read = std::from_chars(text.data() + start + 1, end, number);

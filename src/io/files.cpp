@@ -97,6 +97,9 @@ Exported for_other_programs(const Model& model, std::string_view target, bool ke
                           [&](VertexId v) { return !model.cuts(v).empty(); })) {
     note("drops the cuts between bins; JSON keeps them");
   }
+  if (model.tying() != nullptr) {
+    note("has no shared tables, so each hyperedge got a copy; JSON keeps the ties");
+  }
   if (record == nullptr) return plain;
   note(
       "drops the record of the fit: its summary, resamples and gaps in the data; save as .json to "
@@ -236,7 +239,13 @@ std::vector<Potential> load_policy(const Model& model, const std::filesystem::pa
 
 std::vector<std::string> save(const Model& model, const std::filesystem::path& path,
                               const Progress& progress) {
-  if (is_dagitty_file(path.native())) return save_graph(graph_of(model), path, progress);
+  if (is_dagitty_file(path.native())) {
+    std::vector<std::string> notices = save_graph(graph_of(model), path, progress);
+    if (model.has_measurements()) {
+      notices.emplace_back("dagitty drops the numbers of the measurements; JSON keeps them");
+    }
+    return notices;
+  }
   Written written = write(model, codec_of(path));
   write_file(path, written.text, ends_in_gz(path), progress);
   return std::move(written.notices);

@@ -144,3 +144,9 @@ def test_csv(hyperdo, model, tmp_path):
 def test_a_guarded_csv_file_is_read_back(hyperdo, model, tmp_path):
     hyperdo.text("sample", model, "--rows", 50, "-o", tmp_path / "rows.csv")
     assert hyperdo.json("fit", model, tmp_path / "rows.csv")["rows"] == 50
+
+
+@pytest.mark.parametrize(("state", "cell"), [("--5", "'--5"), ("+-5", "'+-5"), ("-5", "-5")])
+def test_only_one_sign_makes_a_number(hyperdo, write_model, state, cell):
+    path = write_model(([], ["a"], [1]), states={"a": [state]})
+    assert hyperdo.text("sample", path, "--rows", 1).split() == ["a", cell]

@@ -69,3 +69,25 @@ def test_convert_writes_the_graph_of_a_model_or_a_structure(hyperdo, tmp_path):
     assert "hidden u" in (tmp_path / "g.txt").read_text()
     for source in path, "a -> b":
         assert "no numbers" in hyperdo.error(2, "convert", source, tmp_path / "m.net")
+
+
+def test_convert_says_that_ties_and_the_numbers_of_measurements_are_lost(hyperdo, tmp_path):
+    tied = tmp_path / "tied.json"
+    units = ["--units", "examples/flu_people.csv"]
+    hyperdo.text("network", "vaccinated -> ill", *units, "-o", tied)
+    assert "keeps the ties" in " ".join(
+        hyperdo.json("convert", tied, tmp_path / "m.uai")["notices"]
+    )
+
+    (tmp_path / "rows.csv").write_text("x,y\n0.5,1.5\n1.5,2.1\n2.5,4.7\n3.5,4.9\n")
+    fitted = tmp_path / "fit.json"
+    hyperdo.text("fit", "x -> y", tmp_path / "rows.csv", "--family", "gaussian", "-o", fitted)
+    assert (
+        "drops the numbers" in hyperdo.json("convert", fitted, tmp_path / "g.dagitty")["notices"][0]
+    )
+
+
+def test_too_many_edges_get_a_remedy_that_keeps_the_model(hyperdo, tmp_path):
+    causes, effects = (", ".join(f"{stem}{i}" for i in range(1001)) for stem in "ab")
+    message = hyperdo.error(3, "convert", f"{causes} -> {effects}", tmp_path / "g.txt")
+    assert "one hyperedge for each effect" in message
