@@ -10,6 +10,7 @@
 #include "hyperdo/causal/score.hpp"
 #include "hyperdo/core/error.hpp"
 #include "hyperdo/graph/redirection.hpp"
+#include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/model/fit_record.hpp"
 
 namespace hyperdo {
@@ -222,6 +223,10 @@ EffectReport report_on_model(const Engine& engine, const Experiment& experiment,
     report.notes.emplace_back(
         options.sampling ? "The errors are those of sampling from the fitted model, not of the fit"
                          : "For intervals, fit with --bootstrap 1000 (bootstrap=1000 in Python)");
+  }
+  const auto hidden = hidden_in_query(engine.model(), outcome_variables(experiment.outcome), {});
+  if (const auto notice = label_notice(engine.model(), hidden)) {
+    report.notes.push_back("The outcome was " + *notice);
   }
   if (record != nullptr && !record->converged) {
     report.notes.emplace_back("The fit did not converge, so these numbers may be off");

@@ -23,8 +23,8 @@ std::size_t idle_count(double bytes) {
   constexpr double kMoreThanAnyMachine = 1e13;
   throw LimitError(fmt::format(
       "an exact answer needs {} of memory, {}. Ask about fewer variables, or observe or intervene "
-      "on some that cut the model apart{}. Marginals, effects and rankings can also be estimated "
-      "(--method sample, or method=\"sample\" in Python)",
+      "on some that cut the model apart{}. Query, effect and rank can also estimate an answer "
+      "(with --method sample, or method=\"sample\" in Python)",
       format_bytes(bytes), reason,
       bytes > kMoreThanAnyMachine
           ? ""

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 namespace hyperdo {
@@ -88,6 +89,23 @@ void add_new(std::vector<Coverage>& list, std::optional<Coverage> found) {
   if (found && std::ranges::none_of(list, says_it)) list.push_back(std::move(*found));
 }
 
+/// The causes of a noisy effect that have an undetermined link at a state which the rows show.
+std::set<VertexId> entangled_causes(const FittedComponent& component, const ComponentFit& fit) {
+  std::set<VertexId> causes;
+  std::size_t row = 0;
+  for (std::size_t v = 0; v < component.first_member; ++v) {
+    const VertexId cause = component.variables[v];
+    const auto gap = std::ranges::find(fit.coverage, std::vector{cause}, &Coverage::given);
+    for (std::uint64_t state = 0; state < component.sizes[v]; ++state, ++row) {
+      if (gap != fit.coverage.end() && !std::ranges::binary_search(gap->seen, state)) continue;
+      const std::size_t width = component.noisy->width;
+      const auto link = std::span(fit.links).subspan(row * width, width);
+      if (std::ranges::any_of(link, [](double x) { return std::isnan(x); })) causes.insert(cause);
+    }
+  }
+  return causes;
+}
+
 }  // namespace
 
 std::vector<Coverage> add_coverage(const Design& design, const Tally& tally, FitRecord& record) {
@@ -127,6 +145,14 @@ void add_coverage_of_open_terms(const Design& design, const Tally& tally, FitRec
       if (graph.component_of(v) == id)
         partners[v].insert(term.variables.begin(), term.variables.end());
     }
+  }
+  for (ComponentId id; id < design.components.size(); ++id) {
+    const ComponentFit& fit = record.components[id];
+    if (fit.links.empty()) continue;
+    std::set<VertexId> variables = entangled_causes(design.components[id], fit);
+    if (variables.empty()) continue;
+    variables.insert(fit.members[0]);
+    partners[fit.members[0]].merge(variables);
   }
   for (const auto& [member, variables] : partners) {
     const ComponentId id = graph.component_of(member);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "hyperdo/infer/conditions.hpp"
+#include "hyperdo/infer/hidden.hpp"
 #include "hyperdo/model/fit_record.hpp"
 #include "hyperdo/model/gaussian.hpp"
 #include "hyperdo/view/samples.hpp"
@@ -107,9 +108,15 @@ void append_notes(std::vector<std::string>& notes, const std::vector<std::string
   notes.insert(notes.end(), more.begin(), more.end());
 }
 
-std::vector<std::string> convergence_notes(const Model& model) {
-  if (model.fit_record() == nullptr || model.fit_record()->converged) return {};
-  return {"The fit did not converge, so these numbers may be off"};
+std::vector<std::string> rank_fit_notes(const Model& model, const RankQuestion& question) {
+  std::vector<std::string> notes;
+  const auto hidden = hidden_in_query(model, outcome_variables(question.outcome), {});
+  if (const auto notice = label_notice(model, hidden))
+    notes.push_back("The outcome was " + *notice);
+  if (model.fit_record() != nullptr && !model.fit_record()->converged) {
+    notes.emplace_back("The fit did not converge, so these numbers may be off");
+  }
+  return notes;
 }
 
 std::vector<std::string> first_place_notes(const Ranked<Ranking>& ranked) {
@@ -184,7 +191,7 @@ view::Grid ranking_grid(const Ranked<Ranking>& ranked) {
   append_notes(grid.notes, first_place_notes(ranked));
   append_notes(grid.notes, sampled_rank_notes(ranked.result));
   append_notes(grid.notes, unanswered_notes(ranked));
-  append_notes(grid.notes, convergence_notes(ranked.model));
+  append_notes(grid.notes, rank_fit_notes(ranked.model, ranked.question));
   return grid;
 }
 
@@ -221,7 +228,7 @@ view::Grid best_set_grid(const Ranked<BestSet>& ranked) {
                         better, view::format_count(set.rankings_needed)));
   append_notes(grid.notes,
                view::support_notes(as_plain_support(ranked.support), /*are_widened=*/true));
-  append_notes(grid.notes, convergence_notes(ranked.model));
+  append_notes(grid.notes, rank_fit_notes(ranked.model, ranked.question));
   return grid;
 }
 
@@ -338,7 +345,8 @@ std::vector<std::string> notices(const Ranked<Ranking>& ranked) {
   std::vector<std::string> found;
   std::vector<std::string> gaps = view::support_notes({ranked.support.gaps});
   append_notes(gaps, first_place_notes(ranked));
-  for (auto lines : {gaps, unanswered_notes(ranked), convergence_notes(ranked.model)}) {
+  for (auto lines :
+       {gaps, unanswered_notes(ranked), rank_fit_notes(ranked.model, ranked.question)}) {
     std::ranges::transform(lines, lines.begin(), printable);
     if (!lines.empty()) found.push_back(view::joined(lines, "\n"));
   }

@@ -149,7 +149,7 @@ std::string assumed_gaps(const Report& report) {
   if (members.empty()) return "";
   return fmt::format(
       "No row shows how {} would respond to some states of the other variables. There the model "
-      "rests on the prior or on extrapolation. That reaches a probability of 1% in {} of the {} on "
+      "rests on the prior or on extrapolation. That bears on the numbers for {} of the {} on "
       "offer, and is noted wherever it does.",
       some_names(report.model, members), affected,
       counted(report.interventions.size(), "intervention"));

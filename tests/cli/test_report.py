@@ -72,6 +72,52 @@ def test_the_page_counts_the_interventions_that_change_nothing(hyperdo):
     assert "stays as it is: 2 interventions" in ranking
 
 
+def test_noisy_causes_that_always_occur_together_leave_a_gap(hyperdo, tmp_path):
+    rows, fitted = tmp_path / "rows.csv", tmp_path / "fit.json"
+    rows.write_text("a,b,y,n\n0,0,0,270\n0,0,1,30\n1,1,0,90\n1,1,1,210\n")
+    hyperdo.text("fit", "a -> b; a, b -> y; noisy y", rows, "--weight", "n", "-o", fitted)
+    (gap,) = hyperdo.json("query", fitted, "y", "--do", "b=1")["data_gaps"]
+    assert gap["probability"] == approx(0.5)
+    for each in hyperdo.json("report", fitted)["interventions"]:
+        assert bool(each["done"]["data_gaps"]) == ("b" in each["setting"])
+        assert not each["seen"]["data_gaps"]
+
+    # Each link is determined here, though no row has both causes.
+    rows.write_text("a,b,y,n\n0,0,0,90\n0,0,1,10\n1,0,0,30\n1,0,1,70\n0,1,0,50\n0,1,1,50\n")
+    structure = "a: 0, 1, 2; b: 0, 1, 2; a, b -> y; noisy y"
+    hyperdo.text("fit", structure, rows, "--weight", "n", "-o", fitted)
+    assert not hyperdo.json("query", fitted, "y", "--do", "a=1", "--do", "b=1")["data_gaps"]
+
+
+def test_past_the_memory_limit_the_verbs_that_can_sample_are_named(hyperdo):
+    reasons = hyperdo.json("report", KIDNEY, "--memory-limit", 10)["reasons"]
+    assert "Query, effect and rank can also estimate" in reasons["effect"]
+
+
+def test_the_labels_of_a_hidden_outcome_are_called_arbitrary(hyperdo, tmp_path):
+    rows, fitted = tmp_path / "rows.csv", tmp_path / "fit.json"
+    lines = [",".join(f"{i:03b}") + f",{100 if i in (0, 7) else 10}" for i in range(8)]
+    rows.write_text("\n".join(["a,b,c,n", *lines]))
+    hyperdo.text("fit", "hidden u; u: p, q; u -> a, b, c", rows, "--weight", "n", "-o", fitted)
+    for outcome in "u=p", "b=1":
+        for verb, *words in (
+            ("effect", outcome, "--treatment", "a=1"),
+            ("rank", outcome),
+            ("report", "--outcome", outcome),
+        ):
+            assert ("are arbitrary" in hyperdo.text(verb, fitted, *words)) == (outcome == "u=p")
+
+
+def test_a_small_gap_in_a_mean_is_not_overstated(hyperdo, tmp_path):
+    rows, fitted = tmp_path / "rows.csv", tmp_path / "fit.json"
+    lines = [f"{cells},{i % 7 + 0.5}" for cells in ("n,n", "n,y", "y,y") for i in range(70)]
+    rows.write_text("\n".join(["a,b,y", *lines]))
+    hyperdo.text("fit", "a -> b; a, b -> y", rows, "--family", "gaussian", "-o", fitted)
+    report = hyperdo.json("report", fitted)
+    assert 0 < report["baseline"]["data_gaps"][0]["probability"] < 0.01
+    assert "1%" not in report["assumptions"]["gaps"]
+
+
 def test_gaps_in_the_data_are_named(hyperdo, tmp_path):
     (tmp_path / "rows.csv").write_text("a,b\n0,0\n0,1\n")
     hyperdo.text("fit", "a: 0, 1; a -> b", tmp_path / "rows.csv", "-o", tmp_path / "fit.json")
