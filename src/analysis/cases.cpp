@@ -91,7 +91,7 @@ Rows Cases::final_rows(const Rows& chunk, std::size_t start, std::size_t size) c
   for (std::size_t column = 0; column < codings_.size(); ++column) {
     if (chunk.is_measurement(column)) {
       const auto values = std::span(chunk.values[column]).subspan(start, size);
-      rows.values[column].assign(values.begin(), values.end());
+      rows.values[column].own().assign(values.begin(), values.end());
       rows.columns.emplace_back();
       continue;
     }

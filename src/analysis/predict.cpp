@@ -118,7 +118,9 @@ class Predictor {
     }
     for (std::size_t i = 0; i < imputed_count_; ++i) {
       result_.columns[i].states = rows.columns[observed_[i]];
-      if (rows.is_measurement(observed_[i])) result_.columns[i].numbers = rows.values[observed_[i]];
+      if (rows.is_measurement(observed_[i]))
+        result_.columns[i].numbers.assign(rows.values[observed_[i]].begin(),
+                                          rows.values[observed_[i]].end());
     }
     is_undetermined_.assign(rows.size, false);
     std::vector<bool> is_unsupported(rows.size);

@@ -73,6 +73,16 @@ void translate(const Position* positions, std::span<const Code> codes, std::span
                  [=](Position position) { return codes[std::min(index_of(position), labels)]; });
 }
 
+bool has_no_infinity(std::span<const double> values) {
+  // Only an infinity leaves zero, which the subtraction turns into a top bit. This vectorises.
+  constexpr auto kInfinity = std::bit_cast<std::uint64_t>(HUGE_VAL);
+  std::uint64_t borrows = 0;
+  for (const double value : values) {
+    borrows |= (std::bit_cast<std::uint64_t>(std::abs(value)) ^ kInfinity) - 1;
+  }
+  return borrows >> 63U == 0;
+}
+
 /// One column of a frame, whose labels are read once each.
 class FrameReader {
  public:
@@ -95,7 +105,14 @@ class FrameReader {
 
   const Coding& coding() const { return coding_; }
 
-  /// Returns false if a cell is infinite.
+  /// Whether rows can hold the column's numbers as they are.
+  bool lends() const { return column_->owner && coding_.is_measurement && !may_mark_missing_; }
+  /// This and `fill` return false if a cell is infinite.
+  bool lend(std::size_t first, std::size_t size, Values& values) const {
+    values = {column_->values.subspan(first, size), column_->owner};
+    return has_no_infinity(values);
+  }
+
   bool fill(std::size_t first, std::size_t size, std::vector<Code>& codes,
             std::vector<double>& values) const {
     if (!column_->values.empty()) return copy(column_->values.subspan(first, size), codes, values);
@@ -149,16 +166,10 @@ class FrameReader {
       std::ranges::replace_if(
           values, [&](double value) { return reader_.means_missing(value); }, NAN);
     }
-    // Only an infinity leaves zero, which the subtraction turns into a top bit. This vectorises.
-    std::uint64_t borrows = 0;
-    for (const double value : values) {
-      borrows |=
-          (std::bit_cast<std::uint64_t>(std::abs(value)) ^ std::bit_cast<std::uint64_t>(HUGE_VAL)) -
-          1;
-    }
+    const bool is_finite = has_no_infinity(values);
     codes.clear();
     reader_.complete(codes, values);
-    return borrows >> 63U == 0;
+    return is_finite;
   }
 
   const FrameColumn* column_;
@@ -224,11 +235,10 @@ std::size_t rows_in_a_chunk(std::size_t measurements) {
                                  kFrameChunkRows);
 }
 
-std::vector<std::vector<double>> room_for_values(std::span<const Coding> codings,
-                                                 std::size_t rows) {
-  std::vector<std::vector<double>> values(codings.size());
+std::vector<Values> room_for_values(std::span<const FrameReader> readers, std::size_t rows) {
+  std::vector<Values> values(readers.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (codings[i].is_measurement) values[i].reserve(rows);
+    if (readers[i].coding().is_measurement && !readers[i].lends()) values[i].own().reserve(rows);
   }
   return values;
 }
@@ -288,7 +298,7 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
   const std::size_t chunk_rows = whole != nullptr ? frame.size : rows_in_a_chunk(measurements);
   // A chunk's values stay in this thread's cache for the sink, unless they are the whole table's.
   const std::size_t shared_columns = whole != nullptr ? width : width - measurements;
-  if (measurements > 0) chunk.values = room_for_values(codings, std::min(chunk_rows, frame.size));
+  if (measurements > 0) chunk.values = room_for_values(readers, std::min(chunk_rows, frame.size));
 
   Reporter reporter(progress, "reading");
   if (!frame.ids.empty()) pass_ids(frame, missing, selection.ids, reporter);
@@ -298,7 +308,11 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
     const auto fill = [&](std::size_t begin, std::size_t end) {
       std::vector<double> unbinned;
       for (std::size_t i = begin; i < end; ++i) {
-        std::vector<double>& values = codings[i].is_measurement ? chunk.values[i] : unbinned;
+        if (readers[i].lends()) {
+          if (!readers[i].lend(first, chunk.size, chunk.values[i])) is_finite = false;
+          continue;
+        }
+        std::vector<double>& values = codings[i].is_measurement ? chunk.values[i].own() : unbinned;
         if (!readers[i].fill(first, chunk.size, chunk.columns[i], values)) is_finite = false;
       }
     };

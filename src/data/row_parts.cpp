@@ -7,13 +7,14 @@
 namespace hyperdo {
 namespace {
 
-template <class Cell>
-std::vector<std::vector<Cell>> cells_in_rows(const std::vector<std::vector<Cell>>& columns,
-                                             std::span<const std::size_t> kept) {
-  std::vector<std::vector<Cell>> result;
-  for (const std::vector<Cell>& cells : columns) {
-    std::vector<Cell>& column = result.emplace_back(cells.empty() ? 0 : kept.size());
+template <class Cells>
+std::vector<Cells> cells_in_rows(const std::vector<Cells>& columns,
+                                 std::span<const std::size_t> kept) {
+  std::vector<Cells> result;
+  for (const Cells& cells : columns) {
+    std::vector<typename Cells::value_type> column(cells.empty() ? 0 : kept.size());
     for (std::size_t i = 0; i < column.size(); ++i) column[i] = cells[kept[i]];
+    result.emplace_back(std::move(column));
   }
   return result;
 }

@@ -67,7 +67,7 @@ void append_values(Rows& rows, const Rows& chunk) {
   const auto append = [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
       if (!chunk.is_measurement(i)) continue;
-      std::vector<double>& values = rows.values[i];
+      std::vector<double>& values = rows.values[i].own();
       if (values.capacity() < rows.size) {
         values.reserve(std::max({rows.size, chunk.table_size, 2 * values.capacity()}));
       }

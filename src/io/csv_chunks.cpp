@@ -54,7 +54,7 @@ void CsvChunks::start_chunk(std::size_t size) {
   chunk_.values.resize(readers_.size());
   for (std::size_t i = 0; i < readers_.size(); ++i) {
     chunk_.columns[i].assign(size, kMissingCode);
-    chunk_.values[i].assign(readers_[i].has_values() ? size : 0, NAN);
+    chunk_.values[i].own().assign(readers_[i].has_values() ? size : 0, NAN);
   }
 }
 
@@ -71,7 +71,7 @@ void CsvChunks::copy_rows(const CsvPiece& piece, std::size_t begin, std::size_t 
       };
       const std::size_t request = requests_[column];
       copy(piece.codes, chunk_.columns[request]);
-      if (chunk_.is_measurement(request)) copy(piece.values, chunk_.values[request]);
+      if (chunk_.is_measurement(request)) copy(piece.values, chunk_.values[request].own());
     }
   }
 }
@@ -99,7 +99,7 @@ void CsvChunks::pass_on(Rows& chunk) const {
   chunk.state_counts.clear();
   bool has_measurements = false;
   for (std::size_t i = 0; i < readers_.size(); ++i) {
-    readers_[i].complete(chunk.columns[i], chunk.values[i]);
+    readers_[i].complete(chunk.columns[i], chunk.values[i].own());
     chunk.state_counts.push_back(readers_[i].code_count());
     has_measurements = has_measurements || chunk.is_measurement(i);
   }

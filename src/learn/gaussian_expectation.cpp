@@ -214,7 +214,7 @@ void IncompleteRows::add_to(Expected& expected, const Layout& layout, const Mixe
     for (const std::size_t place : lacking) values[place] = 0;
     shares[entry] = residuals.fill(values, batch_.groups[entry]);
     for (const std::size_t place : lacking) {
-      filled.values[data.measurements[place]][entry] =
+      filled.values[data.measurements[place]].own()[entry] =
           data.spreads[place].mean + data.spreads[place].standard_deviation * values[place];
     }
   };

@@ -107,7 +107,7 @@ std::shared_ptr<Products::Grouping> Products::grouping_of(const RegressionColumn
 }
 
 std::vector<double> Products::loadings(const Grouping& grouping, std::size_t column) const {
-  const std::vector<double>& values = rows_.values[column];
+  const std::span<const double> values = rows_.values[column];
   const double mean = moments_.means[places_[column]];
   std::vector<double> sums(grouping.group_weights.size());
   for (const auto& [row, group] : grouping.members) {

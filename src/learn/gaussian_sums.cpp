@@ -19,8 +19,9 @@ std::shared_ptr<const Rows> gathered(const MixedData& data, const Indices& sourc
   auto rows = std::make_shared<Rows>(Rows{sources.size()});
   rows->values.resize(data.variables.size());
   for (const std::size_t v : data.measurements) {
-    rows->values[v].reserve(sources.size());
-    for (const std::size_t row : sources) rows->values[v].push_back(data.rows->values[v][row]);
+    std::vector<double>& values = rows->values[v].own();
+    values.reserve(sources.size());
+    for (const std::size_t row : sources) values.push_back(data.rows->values[v][row]);
   }
   return rows;
 }
@@ -106,7 +107,7 @@ void BatchSums::sum_by_cell() {
   if (data_.keys.empty()) return;
   std::vector<double> sums(by_cell_.rows);
   for (std::size_t place = 0; place < count; ++place) {
-    const std::vector<double>& values = rows_.values[data_.measurements[place]];
+    const std::span<const double> values = rows_.values[data_.measurements[place]];
     const MeasuredCells spread = data_.spreads[place];
     for (std::size_t row = 0; row < rows_.size; ++row) {
       sums[batch_.groups[row]] += weight(row) * (values[row] - spread.mean);

@@ -96,7 +96,7 @@ bool is_earlier_row(const Rows& rows, std::size_t a, std::size_t b) {
   for (const std::vector<Code>& codes : rows.columns) {
     if (!codes.empty() && codes[a] != codes[b]) return codes[a] < codes[b];
   }
-  for (const std::vector<double>& values : rows.values) {
+  for (const Values& values : rows.values) {
     if (values.empty() || (std::isnan(values[a]) && std::isnan(values[b]))) continue;
     if (values[a] != values[b]) return std::isnan(values[b]) || values[a] < values[b];
   }

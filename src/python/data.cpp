@@ -75,7 +75,8 @@ class BorrowedFrame {
     if (takes_numbers(request)) {
       const nb::object values = table_.attr("measurements")(position);
       if (!values.is_none()) {
-        return {.labels = {}, .positions = {}, .values = cells_of<double>(hold(values))};
+        const auto array = std::make_shared<const Column>(hold(values));
+        return {.labels = {}, .positions = {}, .values = cells_of<double>(*array), .owner = array};
       }
     }
     const nb::object parts = table_.attr("coded")(position);

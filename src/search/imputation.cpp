@@ -103,12 +103,12 @@ void Imputation::draw_from_margin(VertexId variable) {
   if (rows_.is_measurement(variable)) {
     NormalBelief belief;
     LinearFamily(rows_, Regimes(1), variable, {}).weigh(rows_, 0, variable, belief);
-    const std::vector<double>& values = rows_.values[variable];
+    std::vector<double>& values = rows_.values[variable].own();
     // A resample may hold one value, or none.
     const auto seen = std::ranges::find_if(values, [](double x) { return !std::isnan(x); });
     const double only = seen == values.end() ? 0 : *seen;
     for (const std::uint32_t row : missing_[variable]) {
-      rows_.values[variable][row] = belief.precision > 0 ? belief.draw(random) : only;
+      values[row] = belief.precision > 0 ? belief.draw(random) : only;
     }
     return;
   }
@@ -143,7 +143,8 @@ void Imputation::split_incomplete_rows() {
       const auto repeat = [&]<class Cell>(std::vector<Cell>& cells) {
         cells.resize(rows_.size, Cell{cells[row]});
       };
-      rows_.is_measurement(column) ? repeat(rows_.values[column]) : repeat(rows_.columns[column]);
+      rows_.is_measurement(column) ? repeat(rows_.values[column].own())
+                                   : repeat(rows_.columns[column]);
     }
   }
 }
@@ -187,7 +188,8 @@ void Imputation::redraw_cell(const Fitted& fitted, VertexId v, std::size_t row, 
       if (counts_for(row, child)) fitted.regressions[child].weigh(rows_, row, v, belief);
     }
     // Without its own family, a weak child could send it anywhere.
-    if (counts_for(row, v) && belief.precision > 0) rows_.values[v][row] = belief.draw(random);
+    if (counts_for(row, v) && belief.precision > 0)
+      rows_.values[v].own()[row] = belief.draw(random);
     return;
   }
   thread_local std::vector<double> odds;

@@ -24,7 +24,7 @@ Moments plain_moments(const Rows& rows, std::span<const std::size_t> columns) {
   }
   std::vector<std::vector<long double>> deviations;
   for (const std::size_t column : columns) {
-    const std::vector<double>& values = rows.values[column];
+    const Values& values = rows.values[column];
     long double mean = 0;
     for (const std::size_t row : complete) {
       mean += rows.weight(row) * static_cast<long double>(values[row]) / plain.weight;
@@ -47,13 +47,13 @@ Moments plain_moments(const Rows& rows, std::span<const std::size_t> columns) {
 
 /// The first column is far from zero, and the second is constant.
 Rows drawn_measurements(test::Generator& random, std::size_t size, std::size_t width) {
-  Rows rows{.size = size, .values = std::vector<std::vector<double>>(width)};
+  Rows rows{.size = size, .values = std::vector<Values>(width)};
   const double gaps = random.chance(.5) ? 0 : .03;
   const bool is_weighted = random.chance(.5);
   for (std::size_t row = 0; row < size; ++row) {
     for (std::size_t i = 0; i < width; ++i) {
       const double value = i == 1 ? .1 : random.uniform() + (i == 0 ? 1e9 : 0);
-      rows.values[i].push_back(random.chance(gaps) ? NAN : value);
+      rows.values[i].own().push_back(random.chance(gaps) ? NAN : value);
     }
     if (is_weighted) rows.weights.push_back(static_cast<double>(random.below(4)) / 2);
   }

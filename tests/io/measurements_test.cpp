@@ -35,7 +35,7 @@ Dataset column_read(const CellTexts& cells, char separator = '\t',
 
 /// In both orders, which must agree.
 std::vector<double> values_read(CellTexts cells, char separator = '\t') {
-  std::vector<double> values = column_read(cells, separator).rows.values.at(0);
+  std::vector<double> values = column_read(cells, separator).rows.values.at(0).own();
   std::ranges::reverse(cells);
   EXPECT_THAT(column_read(cells, separator).rows.values.at(0),
               testing::Pointwise(testing::NanSensitiveDoubleEq(),
@@ -188,9 +188,10 @@ TEST(Bins, CountAWeightAsSoManyRows) {
     Rows repeated = weighted;
     for (std::size_t row = 0; row < weighted.size; ++row) {
       const std::size_t weight = random.below(4);
-      weighted.values[0].push_back(static_cast<double>(random.below(20)) / 7);
+      const double value = static_cast<double>(random.below(20)) / 7;
+      weighted.values[0].own().push_back(value);
       weighted.weights.push_back(static_cast<double>(weight));
-      repeated.values[0].insert(repeated.values[0].end(), weight, weighted.values[0].back());
+      repeated.values[0].own().resize(repeated.values[0].size() + weight, value);
     }
     repeated.size = repeated.values[0].size();
     const Bins bins{.columns = {{"x", 2 + random.below(30)}}};

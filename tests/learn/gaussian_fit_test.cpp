@@ -40,8 +40,8 @@ struct MeasuredSurvey {
       Setting setting{v, {}};
       if (model.is_measurement(v)) {
         setting.value = common + 4 * random.uniform();
-        rows.values[v].push_back(is_seen ? setting.value
-                                         : std::numeric_limits<double>::quiet_NaN());
+        rows.values[v].own().push_back(is_seen ? setting.value
+                                               : std::numeric_limits<double>::quiet_NaN());
       } else {
         setting.state = StateId(random.below(model.state_count(v)));
         rows.columns[v].push_back(is_seen ? static_cast<Code>(setting.state) : kMissingCode);

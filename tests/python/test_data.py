@@ -128,6 +128,19 @@ def test_a_model_does_not_keep_the_frame():
     assert model.variables["x"] == ["0", "1"]
 
 
+def test_measurements_read_in_place_are_neither_changed_nor_kept():
+    x, noise = np.random.default_rng(1).normal(size=(2, 200))
+    y = np.where(np.arange(200) % 5 == 0, np.nan, x + noise)
+    before, alive = y.copy(), weakref.ref(y)
+    model = hd.fit("x -> y", {"x": x, "y": y}, family="gaussian", bootstrap=3)
+    found = hd.learn({"x": x, "y": y}, family="gaussian")
+    np.testing.assert_array_equal(y, before)
+    del y
+    gc.collect()
+    assert alive() is None
+    assert (model.fit_summary.missing_cells, len(found.undirected)) == (40, 1)
+
+
 @pytest.mark.parametrize(
     "labels", [("caf\u00e9", "cafe\u0301"), ("1", "\uff11"), ("yes", "yes\u200b"), ("a", "a\u3000")]
 )

@@ -26,18 +26,15 @@ double standard_normal(test::Generator& random) {
 /// Two categories; four measurements, which depend on both jointly and in a chain on one another;
 /// and two regimes, of which the second sets column 3.
 Rows chained_measurements(test::Generator& random, std::size_t size) {
-  Rows rows{size,
-            std::vector<std::vector<Code>>(7),
-            {2, 3, 0, 0, 0, 0, 2},
-            {},
-            std::vector<std::vector<double>>(7)};
+  Rows rows{
+      size, std::vector<std::vector<Code>>(7), {2, 3, 0, 0, 0, 0, 2}, {}, std::vector<Values>(7)};
   for (std::size_t row = 0; row < size; ++row) {
     for (const std::size_t v : {0, 1, 6})
       rows.columns[v].push_back(static_cast<Code>(random.below(rows.state_counts[v])));
     double value = 3.0 * rows.columns[0][row] * rows.columns[1][row];
     for (std::size_t v = 2; v < 6; ++v) {
       value = (v == 3 && rows.columns[6][row] == 1 ? 0 : value) + standard_normal(random);
-      rows.values[v].push_back(1000 + value);
+      rows.values[v].own().push_back(1000 + value);
     }
   }
   return rows;
@@ -51,7 +48,8 @@ void add_weights(Rows& rows, test::Generator& random) {
 /// Least squares by Gram-Schmidt on the rows themselves, with a dummy column for each stratum.
 struct PlainRegression {
   PlainRegression(const Rows& rows, std::size_t target, const Places& inputs)
-      : weight(total_weight(rows)), residuals(rows.values[target]) {
+      : weight(total_weight(rows)),
+        residuals(rows.values[target].begin(), rows.values[target].end()) {
     std::vector<std::vector<double>> design;
     std::map<std::vector<Code>, std::vector<double>> dummies;
     for (std::size_t row = 0; row < rows.size; ++row) {
@@ -63,7 +61,7 @@ struct PlainRegression {
     design.reserve(dummies.size() + inputs.size() + 1);
     for (const auto& [setting, dummy] : dummies) design.push_back(dummy);
     for (const std::size_t v : inputs) {
-      if (rows.is_measurement(v)) design.push_back(rows.values[v]);
+      if (rows.is_measurement(v)) design.emplace_back(rows.values[v].begin(), rows.values[v].end());
     }
     coefficients = static_cast<double>(design.size());
     design.push_back(residuals);
@@ -141,7 +139,7 @@ TEST(MeasurementTests, EqualPlainRegressionsOnTheRowsThatHaveTheirCells) {
     if (trial % 2 == 0) add_weights(rows, random);
     for (std::size_t row = 0; trial % 3 == 0 && row < 8; ++row) {
       rows.columns[1][row] = kMissingCode;
-      rows.values[4][row + 5] = NAN;
+      rows.values[4].own()[row + 5] = NAN;
     }
     const std::size_t first = random.below(5);
     const Places given = some_columns_but(random, {first, 5});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <variant>
@@ -23,6 +24,8 @@ struct FrameColumn {
   bool is_text = false;
   /// In place of all the above, for a request that takes numbers. NaN marks a missing cell.
   std::span<const double> values = {};
+  /// If set, it keeps `values` alive, and rows may then hold them without a copy.
+  std::shared_ptr<const void> owner = {};
 };
 
 /// The selected part of a table in memory.

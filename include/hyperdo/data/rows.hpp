@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "hyperdo/data/values.hpp"
+
 namespace hyperdo {
 
 /// A cell: the index of a state, or kMissingCode.
@@ -21,7 +23,7 @@ struct Rows {
   std::vector<double> weights = {};
   /// Empty if no column is a measurement. Otherwise, for each column, a measurement's values, with
   /// NaN for a missing cell, or nothing. A measurement has no codes, and cannot be counted.
-  std::vector<std::vector<double>> values = {};
+  std::vector<Values> values = {};
   /// In a chunk, about how many rows its whole table has, or 0 if that is unknown.
   std::size_t table_size = 0;
 
