@@ -85,7 +85,7 @@ Setting parse_setting(const Model& model, std::string_view option, std::string_v
 
 Shift parse_shift(const Model& model, std::string_view option, std::string_view text) {
   const std::size_t cut = text.rfind(':');
-  const auto amount = cut == kNowhere ? std::nullopt : as_number<double>(text.substr(cut + 1));
+  const auto amount = as_number<double>(cut == kNowhere ? "" : text.substr(cut + 1));
   if (const auto named = model.graph().names().find(text.substr(0, cut));
       named && model.is_measurement(VertexId(*named))) {
     if (amount) return {{VertexId(*named), {}}, *amount};

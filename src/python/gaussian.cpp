@@ -41,8 +41,8 @@ WrittenLinear to_written_linear(const Model& named, const Hyperedge& edge, nb::h
   if (is_mapping(intercepts) && categories.size() == 1) {
     written.intercepts = to_weights(named, categories[0], intercepts, "intercepts", "number");
   } else {
-    const std::optional<std::size_t> last =
-        categories.empty() ? std::nullopt : std::optional(named.state_count(categories.back()));
+    std::optional<std::size_t> last;
+    if (!categories.empty()) last = named.state_count(categories.back());
     written.intercepts = to_reals(intercepts, "intercepts", last);
   }
   return written;

@@ -13,7 +13,6 @@
 #include "search/gaussian_family.hpp"
 
 namespace hyperdo::search {
-namespace {
 
 /// A child's distribution given its parents, smoothed by one row spread over the table.
 class FamilyTable {
@@ -58,6 +57,8 @@ class FamilyTable {
   std::vector<VertexId> scope_;
   std::vector<double> values_;
 };
+
+namespace {
 
 Code drawn_state(std::span<const double> probabilities, Random& random) {
   double left = random.uniform();

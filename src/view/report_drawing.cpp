@@ -39,7 +39,8 @@ class Restyling {
     }
     for (const std::vector<VertexId>& group : scene.groups) {
       for (const VertexId member : group) {
-        if (!scene.boxes[member].is_undecided) add(member, "c" + vertex_id(group[0]), "cut");
+        if (!scene.boxes[member].is_undecided)
+          add(member, fmt::format("c{}", vertex_id(group[0])), "cut");
       }
     }
   }

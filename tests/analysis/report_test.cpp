@@ -38,7 +38,7 @@ void expect_enumerated_outlook(const Report& report, const Outlook& outlook,
 TEST(Report, EveryInterventionAgreesWithEnumeration) {
   Generator random(31);
   std::size_t unanswered = 0;
-  for (std::size_t trial = 0; trial < (unanswered > 0 ? trials(40) : 40); ++trial) {
+  for (int trial = 0; trial < (unanswered > 0 ? trials(40) : 40); ++trial) {
     const Report report = make_report(Engine(random.model({.zeros = trial % 2 == 0 ? 0.25 : 0})));
     expect_enumerated_outlook(report, report.baseline, {});
     if (!report.baseline.has_answer) continue;
