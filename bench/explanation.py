@@ -26,14 +26,14 @@ from harness import (
 
 import hyperdo as hd
 
-MOST_SECONDS = 2
+MOST_SECONDS = 10
 Problem = tuple[str, Path, Path]  # Its name, model and evidence.
 
 
 def solve(*words: str | Path) -> tuple[float, str]:
     """The median seconds and the output; infinite if it was refused or ran past the cap."""
     times: list[float] = []
-    while len(times) < REPEATS and sum(times) < 0.5:
+    while len(times) < REPEATS and sum(times) < 2:
         try:
             seconds, done = timed(
                 subprocess.run, words, capture_output=True, text=True, timeout=MOST_SECONDS

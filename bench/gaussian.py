@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from harness import (
+    COMMAND,
     figure,
     header,
     isolated,
@@ -28,7 +29,6 @@ import hyperdo as hd
 
 # The number of grids, and their side.
 SHAPES = (10, 32), (10, 100), (100, 32), (1, 317)
-COMMAND = os.environ.get("HYPERDO_CLI", str(Path(__file__).parents[1] / "build/hyperdo"))
 SLOPE = 0.2
 
 

@@ -3,7 +3,6 @@
 import compileall
 import os
 import re
-import shutil
 import statistics
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import figure, header, network_file, row, run_parts
+from harness import COMMAND, figure, header, network_file, row, run_parts
 
 
 def run_once(command: list[str]) -> tuple[float, float]:
@@ -35,10 +34,7 @@ def compare(title: str, commands: dict[str, list[str]], rounds: int) -> None:
 
 
 def command() -> None:
-    hyperdo = os.environ.get("HYPERDO_CLI") or shutil.which("hyperdo")
-    if not hyperdo:
-        sys.exit("the hyperdo command is not on the PATH; use bench/run")
-    needed = subprocess.check_output(["readelf", "--dynamic", hyperdo], text=True)
+    needed = subprocess.check_output(["readelf", "--dynamic", COMMAND], text=True)
     libraries = [f"-l:{name}" for name in re.findall(r"\(NEEDED\).*\[(lib.*)\]", needed)]
     with tempfile.TemporaryDirectory() as folder, network_file("asia") as asia:
         source, empty = Path(folder, "empty.cpp"), f"{folder}/empty"
@@ -46,7 +42,7 @@ def command() -> None:
         subprocess.run(["g++", source, "-o", empty, "-Wl,--no-as-needed", *libraries], check=True)
         programs = {
             "Empty, with the same libraries": [empty],
-            "`hyperdo query asia.bif`": [hyperdo, "query", asia],
+            "`hyperdo query asia.bif`": [COMMAND, "query", asia],
         }
         compare("Starting the command", programs, 500)
 
