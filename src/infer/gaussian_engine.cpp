@@ -187,14 +187,8 @@ RowMarginals GaussianEngine::marginals_by_row(std::span<const VertexId> targets,
     const QueryOptions own{each.memory_limit, heartbeat};
     const std::size_t row = order[i];
     try {
-      const Marginals found =
-          posterior(targets, with_row(conditions, rows, row), own).marginals(targets, own);
-      if (!found.log_evidence) {
-        throw LimitError("the probability of a row is past the memory limit; raise the limit");
-      }
-      answer.log_evidence[row] = *found.log_evidence;
-      std::ranges::copy(found.probabilities,
-                        answer.probabilities.data() + row * answer.starts.back());
+      put_row(answer, row,
+              posterior(targets, with_row(conditions, rows, row), own).marginals(targets, own));
     } catch (const NoAnswerError&) {
       return;
     }

@@ -56,13 +56,7 @@ RowMarginals marginals_of_single_rows(const Engine& engine, std::span<const Vert
   for (std::size_t row = 0; row < rows.row_count; ++row) {
     reporter.report(static_cast<double>(row) / static_cast<double>(rows.row_count));
     try {
-      const Marginals found = engine.marginals(targets, with_row(conditions, rows, row), each);
-      if (!found.log_evidence) {
-        throw LimitError("the probability of a row is past the memory limit; raise the limit");
-      }
-      answer.log_evidence[row] = *found.log_evidence;
-      std::ranges::copy(found.probabilities,
-                        answer.probabilities.data() + row * answer.starts.back());
+      put_row(answer, row, engine.marginals(targets, with_row(conditions, rows, row), each));
     } catch (const NoAnswerError&) {
       continue;
     }

@@ -79,4 +79,13 @@ RowMarginals marginals_of_rows(PlanCache& plans, std::span<const VertexId> targe
   return answer;
 }
 
+void put_row(RowMarginals& answers, std::size_t row, const Marginals& found) {
+  if (!found.log_evidence) {
+    throw LimitError("the probability of a row is past the memory limit; raise the limit");
+  }
+  answers.log_evidence[row] = *found.log_evidence;
+  std::ranges::copy(found.probabilities,
+                    answers.probabilities.data() + row * answers.starts.back());
+}
+
 }  // namespace hyperdo

@@ -18,4 +18,7 @@ RowMarginals marginals_of_rows(PlanCache& plans, std::span<const VertexId> targe
 RowMarginals empty_answers(const Model& model, std::span<const VertexId> targets,
                            const EvidenceRows& rows, QueryOptions& options);
 
+/// Throws LimitError if `found` lacks the probability of its evidence.
+void put_row(RowMarginals& answers, std::size_t row, const Marginals& found);
+
 }  // namespace hyperdo
