@@ -28,3 +28,5 @@ foreach(layer IN LISTS layers)
   add_test(NAME ${layer} COMMAND ${layer}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 target_sources(fuzz_test PRIVATE fuzz/seeds.cpp fuzz/targets.cpp)
+# The longest starts first, so that no core waits for it at the end.
+set_tests_properties(infer PROPERTIES COST 1)
