@@ -243,6 +243,24 @@ std::vector<Values> room_for_values(std::span<const FrameReader> readers, std::s
   return values;
 }
 
+/// The chunk's columns from `begin` to `end`, starting at the frame's row `first`. Returns false if
+/// a cell is infinite.
+bool fill_columns(std::span<const FrameReader> readers, std::size_t begin, std::size_t end,
+                  std::size_t first, Rows& chunk) {
+  bool is_finite = true;
+  std::vector<double> unbinned;
+  for (std::size_t i = begin; i < end; ++i) {
+    const FrameReader& reader = readers[i];
+    if (reader.lends()) {
+      is_finite = reader.lend(first, chunk.size, chunk.values[i]) && is_finite;
+      continue;
+    }
+    std::vector<double>& values = reader.coding().is_measurement ? chunk.values[i].own() : unbinned;
+    is_finite = reader.fill(first, chunk.size, chunk.columns[i], values) && is_finite;
+  }
+  return is_finite;
+}
+
 }  // namespace
 
 std::vector<double> weights_in(const FrameColumn& column, const std::string& name) {
@@ -306,15 +324,7 @@ std::vector<Coding> read_frame(const Frame& frame, std::span<const std::string> 
     chunk.size = std::min(chunk_rows, frame.size - first);
     std::atomic<bool> is_finite = true;
     const auto fill = [&](std::size_t begin, std::size_t end) {
-      std::vector<double> unbinned;
-      for (std::size_t i = begin; i < end; ++i) {
-        if (readers[i].lends()) {
-          if (!readers[i].lend(first, chunk.size, chunk.values[i])) is_finite = false;
-          continue;
-        }
-        std::vector<double>& values = codings[i].is_measurement ? chunk.values[i].own() : unbinned;
-        if (!readers[i].fill(first, chunk.size, chunk.columns[i], values)) is_finite = false;
-      }
+      if (!fill_columns(readers, begin, end, first, chunk)) is_finite = false;
     };
     if (chunk.size * shared_columns < 100'000) {
       fill(0, width);

@@ -214,7 +214,7 @@ std::string to_json(const Learned& learned) {
        {"complex_arrows", is_chain ? pairs(arrows_of_complexes(learned)) : "null"},
        {"hyperedges", json::array(learned_hyperedges(learned).size(), hyperedge)},
        {"rows", json::number(learned.rows)},
-       {"score", learned.score ? json::number(*learned.score) : "null"},
+       {"score", json::number(learned.score)},
        {"cuts", json::object(binned.size(), cuts)},
        {"resamples", std::to_string(learned.resamples)},
        {"stability", json::array(learned.stability.size(), stability)},
