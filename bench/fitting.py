@@ -127,13 +127,15 @@ def missing() -> None:
 
     def our_em(iterations: int) -> float:
         with warnings.catch_warnings(action="ignore", category=hd.ConvergenceWarning):
-            seconds, model = timed(hd.fit, truth, frame, prior=0, max_iterations=iterations)
+            seconds, model = timed(
+                hd.fit, truth, frame, prior=0, tolerance=1e-15, max_iterations=iterations
+            )
         assert model.fit_summary.em_iterations == iterations, "hyperdo stopped early"
         return seconds
 
     # On both sides, a difference between two runs leaves out the work before and after EM.
     whole, fitted = timed(hd.fit, truth, frame)
-    ours = median(our_em(12) - our_em(2) for _ in range(REPEATS)) / 10 / len(frame)
+    ours = median(our_em(302) - our_em(2) for _ in range(REPEATS)) / 300 / len(frame)
     steps = (agrum_em(fitted, few, 3)[0] - agrum_em(fitted, few, 1)[0] for _ in range(REPEATS))
     theirs = median(steps) / 2 / len(few)
     header(
